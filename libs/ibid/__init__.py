@@ -1,0 +1,1 @@
+"""Ibid's client, its generated stubs, and what its services share."""

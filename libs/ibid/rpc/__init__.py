@@ -1,0 +1,1 @@
+"""What every gRPC hop has in common."""

@@ -1,0 +1,7 @@
+"""Limits on reading files."""
+
+from pydantic import BaseModel
+
+
+class FileSettings(BaseModel):
+    pass

@@ -1,0 +1,56 @@
+"""Where Ibid keeps its data, and how its services find each other."""
+
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_data_path
+from pydantic import BaseModel, Field, SecretStr, field_validator
+
+from ibid.services import SERVICES
+
+
+class HostSettings(BaseModel):
+    home: Path = Field(
+        default_factory=lambda: user_data_path("ibid"),
+        description="The data folder. By default, `ibid` in the user's data folder.",
+    )
+    owner_key: SecretStr | None = Field(
+        None, min_length=16, description="The owner's API key. Made at first start if unset."
+    )
+    service_token: SecretStr | None = Field(
+        None,
+        min_length=16,
+        description="What services show each other. Made at first start on one machine.",
+    )
+    peers: dict[str, str] = Field(
+        {},
+        description="The `host:port` of each service that runs in another process. In the "
+        "environment, one variable each: `IBID_PEERS__RETRIEVAL=host:port`.",
+    )
+    database_url: SecretStr | None = Field(
+        None, description="PostgreSQL (`postgresql://...`) in place of SQLite."
+    )
+    redis_url: SecretStr | None = Field(
+        None, description="Redis (`redis://...`) for the caches and limits that replicas share."
+    )
+    tls_certificate: Path | None = Field(None, description="A PEM chain, to serve gRPC over TLS.")
+    tls_key: Path | None = Field(None, description="That certificate's private key.")
+    tls_ca: Path | None = Field(
+        None, description="PEM roots to trust when calling a TLS port, if not the system's."
+    )
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="The least severe messages to log."
+    )
+    log_format: Literal["text", "json"] = Field("text", description="`json` adds trace ids.")
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @field_validator("peers")
+    @classmethod
+    def _known_services(cls, peers: dict[str, str]) -> dict[str, str]:
+        if unknown := peers.keys() - SERVICES.keys():
+            raise ValueError(f"{min(unknown)} is not one of {', '.join(SERVICES)}")
+        return peers

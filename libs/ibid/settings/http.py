@@ -1,0 +1,7 @@
+"""The HTTP gateway."""
+
+from pydantic import BaseModel
+
+
+class HttpSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""Model providers and routing."""
+
+from pydantic import BaseModel
+
+
+class ProviderSettings(BaseModel):
+    pass

@@ -1,0 +1,1 @@
+"""Durable tables, on SQLite or PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Sentences, passages and words. Offsets count code points."""

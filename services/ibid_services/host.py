@@ -1,0 +1,120 @@
+"""Runs any subset of the services behind one gRPC port.
+
+A service is a package whose `service.start(runtime)` is an async context manager that yields its
+servicer.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from ibid.errors import BadSetting
+from ibid.home import service_token
+from ibid.rpc.channels import MESSAGE_LIMITS
+from ibid.rpc.contract import describe
+from ibid.rpc.credentials import Gatekeeper
+from ibid.rpc.handlers import handlers_for
+from ibid.rpc.peers import Peers
+from ibid.runtime import Runtime
+from ibid.services import SERVICES
+from ibid.settings import Settings
+from ibid.shared import open_shared_state
+from ibid.storage.database import Database, database_url
+from ibid.storage.migrations import migrate
+
+_GRACE_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Host:
+    address: str
+    peers: Peers
+    # Ends when every service here has its local models loaded, or knows that it cannot.
+    ready: asyncio.Task[None]
+
+
+@asynccontextmanager
+async def run_host(
+    settings: Settings,
+    services: Collection[str] = SERVICES,
+    *,
+    bind: str = "127.0.0.1",
+    port: int = 0,
+    one_shot: bool = False,
+) -> AsyncIterator[Host]:
+    server = grpc.aio.server(options=[*MESSAGE_LIMITS, ("grpc.so_reuseport", 0)])
+    address = _listen(server, settings, bind, port)
+    peers = Peers(settings, settings.peers | dict.fromkeys(services, address))
+    gatekeeper, shared = Gatekeeper(service_token(settings), peers), open_shared_state(settings)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(shared.close)
+        stack.push_async_callback(peers.close)
+        runtimes = {}
+        for name in services:
+            database = await open_database(settings, name)
+            stack.callback(database.close)
+            runtimes[name] = runtime = Runtime(settings, peers, shared, database, one_shot)
+            start = import_module(f"ibid_services.{name}.service").start
+            servicer = await stack.enter_async_context(start(runtime))
+            server.add_generic_rpc_handlers([handlers_for(describe(name), servicer, gatekeeper)])
+        ready = await _add_health_and_reflection(server, runtimes)
+        stack.callback(ready.cancel)
+        await server.start()
+        stack.push_async_callback(server.stop, _GRACE_SECONDS)
+        for runtime in runtimes.values():
+            stack.push_async_callback(runtime.stop_background_work)
+        yield Host(address, peers, ready)
+
+
+async def open_database(settings: Settings, service: str) -> Database:
+    database = Database(database_url(settings, service))
+    if (revisions := Path(__file__).parent / service / "migrations").is_dir():
+        await database.write(migrate, service, revisions)
+    return database
+
+
+def _listen(server: grpc.aio.Server, settings: Settings, bind: str, port: int) -> str:
+    """Returns the address at which this process reaches itself."""
+    host = f"[{bind}]" if ":" in bind else bind
+    try:
+        if settings.tls_certificate and settings.tls_key:
+            pair = (settings.tls_key.read_bytes(), settings.tls_certificate.read_bytes())
+            port = server.add_secure_port(f"{host}:{port}", grpc.ssl_server_credentials([pair]))
+        else:
+            port = server.add_insecure_port(f"{host}:{port}")
+    except RuntimeError:
+        raise BadSetting(
+            f"gRPC cannot listen on {host}:{port}; the port is probably in use.",
+            "Choose another with --grpc-port.",
+        ) from None
+    return f"{'127.0.0.1' if bind in ('0.0.0.0', '::') else host}:{port}"
+
+
+async def _add_health_and_reflection(
+    server: grpc.aio.Server, runtimes: dict[str, Runtime]
+) -> asyncio.Task[None]:
+    statuses = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(statuses, server)
+    names = [describe(service).full_name for service in runtimes]
+    reflection.enable_server_reflection(
+        [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+
+    async def report(status: health_pb2.HealthCheckResponse.ServingStatus) -> None:
+        for name in (health.OVERALL_HEALTH, *names):
+            await statuses.set(name, status)
+
+    async def become_ready() -> None:
+        for runtime in runtimes.values():
+            await runtime.warmed_up()
+        await report(health_pb2.HealthCheckResponse.SERVING)
+
+    await report(health_pb2.HealthCheckResponse.NOT_SERVING)
+    return asyncio.create_task(become_ready())
