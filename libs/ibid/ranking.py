@@ -1,0 +1,127 @@
+"""How well texts fit a query.
+
+Every score is absolute, from 0 to 1: the best of several irrelevant texts still scores near 0.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ibid import local_models
+from ibid.cpu import compute
+from ibid.text.language import detect, may_be_english
+from ibid.text.terms import terms
+
+Scores = NDArray[np.float64]
+
+_SATURATION = 1.2  # BM25's k1
+_LENGTH_PENALTY = 0.75  # BM25's b
+
+# What each sign of relevance adds to a text's log-odds. See tests/evals/ranking.py.
+_PRIOR = -0.6
+_PER_LOGIT = 0.35
+_PER_MATCH = 2.0
+
+
+class Collection(NamedTuple):
+    """What BM25 needs to know of a collection when it is shown only some of the texts."""
+
+    size: int
+    mean_length: float
+    texts_with: dict[str, int]
+
+
+class Bm25:
+    """An inverted index over texts, each given as its terms."""
+
+    def __init__(self, texts: Iterable[Sequence[str]], within: Collection | None = None) -> None:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        rows = [np.fromiter(map(numbers.__getitem__, text), np.int64, len(text)) for text in texts]
+        lengths = np.array([len(row) for row in rows], np.int64)
+        self._numbers, self._size, self._within = dict(numbers), len(rows), within
+        # One sort groups the (term, text) pairs by term, and counts the repeats of each.
+        pairs = np.concatenate([lengths[:0], *rows]) << 32 | np.arange(len(rows)).repeat(lengths)
+        pairs, repeats = np.unique(pairs, return_counts=True)
+        self._starts = np.searchsorted(pairs >> 32, np.arange(len(numbers) + 1))
+        self._texts = (pairs & 0xFFFFFFFF).astype(np.int32)
+        mean_length = within.mean_length if within else lengths.sum() / max(1, len(rows))
+        relative = lengths[self._texts] / mean_length
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative)
+        self._weights = (repeats * (_SATURATION + 1) / (repeats + damping)).astype(np.float32)
+
+    def scores(self, query: Iterable[str]) -> Scores:
+        """Plain BM25, for each text in order."""
+        scores = np.zeros(self._size)
+        for term in dict.fromkeys(query):
+            found = self._postings(term)
+            scores[self._texts[found]] += self._rarity(term) * self._weights[found]
+        return scores
+
+    def matches(self, query: Sequence[str]) -> Scores:
+        """BM25 from 0 to 1, where the best text scores the share of the query that it holds."""
+        scores = self.scores(query)
+        if not scores.any():
+            return scores
+        best = scores.argmax()
+        # Adding 1 keeps the subject in view when every text is about it, and so it is not rare.
+        weights = {term: 1 + self._rarity(term) for term in query}
+        held = sum(w for term, w in weights.items() if best in self._texts[self._postings(term)])
+        return scores * (held / sum(weights.values()) / float(scores[best]))
+
+    def _postings(self, term: str) -> slice:
+        number = self._numbers.get(term)
+        return slice(0, 0) if number is None else slice(*self._starts[number : number + 2])
+
+    def _rarity(self, term: str) -> float:
+        if self._within:
+            return rarity(self._within.texts_with.get(term, 0), self._within.size)
+        found = self._postings(term)
+        return rarity(found.stop - found.start, self._size)
+
+
+def rarity(texts_with_term: int, texts: int) -> float:
+    return float(np.log((texts + 1) / (texts_with_term + 0.5)))
+
+
+def best_first(scores: NDArray[np.floating], keep: int) -> list[int]:
+    """The places of the highest scores. Among equals, the earlier wins."""
+    places = np.arange(len(scores))
+    if 0 < keep < len(scores):
+        places = np.flatnonzero(scores >= np.partition(scores, -keep)[-keep])
+    return [int(place) for place in places[np.argsort(-scores[places], kind="stable")[:keep]]]
+
+
+async def rank(query: str, texts: Sequence[str], keep: int) -> list[tuple[int, float]]:
+    """The places and scores of the `keep` best texts, best first. Nothing is embedded."""
+    matches = await compute(_match, query, texts)
+    chosen = best_first(matches, keep)
+    scores = await rerank(query, [texts[place] for place in chosen], matches[chosen])
+    return [(chosen[n], float(scores[n])) for n in best_first(scores, keep)]
+
+
+async def rerank(query: str, texts: Sequence[str], matches: Scores) -> Scores:
+    """Scores a short list. The cross-encoder reads those that it can, which is English alone."""
+    scores = matches**2  # one word of five is chance, and four of five is not
+    if readable := await compute(_in_english, query, texts):
+        try:
+            logits = await local_models.relevance(query, [texts[n] for n in readable])
+        except local_models.ModelUnavailable:
+            return scores
+        odds = _PRIOR + _PER_LOGIT * logits + _PER_MATCH * matches[readable]
+        scores[readable] = 1 / (1 + np.exp(-odds))
+    return scores
+
+
+def _match(query: str, texts: Sequence[str]) -> Scores:
+    language = detect(query) or detect(" ".join(texts))
+    return Bm25(terms(text, language) for text in texts).matches(terms(query, language))
+
+
+def _in_english(query: str, texts: Sequence[str]) -> list[int]:
+    if not may_be_english(query):
+        return []
+    return [n for n, text in enumerate(texts) if may_be_english(text)]

@@ -1,0 +1,55 @@
+"""What a text is searched by: its words, cut to their stems."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+from ibid.text.stop_words import STOP_WORDS
+from ibid.text.words import UNSPACED
+
+# Hangul has spaces, but joins particles to its words, so it too is searched by pairs.
+_PAIRED = f"{UNSPACED}\uac00-\ud7af"
+_INDIC = "\u0900-\u0963\u0971-\u0dff"  # `\w` leaves out these scripts' vowel signs
+_PAIRED_RUN = re.compile(f"([{_PAIRED}]+)")
+_WORD = re.compile(rf"\d+(?:\.\d+)+|(?:[^\W_]+|[{_INDIC}])+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_LONGEST = 40
+
+_LATIN_STEMMERS = frozenset(
+    ("ca", "da", "de", "en", "es", "fi", "fr", "hu", "id", "it", "nl", "no", "pt", "ro", "sv", "tr")
+)
+_SCRIPT_STEMMERS = {"CYRILLIC": "ru", "GREEK": "el", "ARABIC": "ar", "DEVANAGARI": "hi"}
+
+
+def terms(text: str, language: str = "") -> list[str]:
+    """Stems in order, without stop words; pairs of characters where a script has no spaces.
+
+    `language` is that of the words in Latin letters, and English unless it has a stemmer. Other
+    scripts speak for themselves. A query matches a text only if both were given the same one.
+    """
+    language = stemming(language)
+    found: list[str] = []
+    for n, run in enumerate(_PAIRED_RUN.split(unicodedata.normalize("NFKC", text).lower())):
+        if n % 2:
+            found += [run[i : i + 2] for i in range(max(1, len(run) - 1))]
+        else:
+            found += [stem for word in _WORD.findall(run) if (stem := _stem(word, language))]
+    return found
+
+
+def stemming(language: str) -> str:
+    """The language whose rules `terms` uses for this one."""
+    return language if language in _LATIN_STEMMERS else "en"
+
+
+@lru_cache(maxsize=1 << 17)
+def _stem(word: str, language: str) -> str:
+    script = unicodedata.name(word[0], "").partition(" ")[0]
+    language = _SCRIPT_STEMMERS.get(script, language)
+    if word in STOP_WORDS.get(language, ()):
+        return ""
+    # A new stemmer each time: one costs a microsecond, and cannot be shared between threads.
+    stem: str = Stemmer(language, 0).stemWord(word[:_LONGEST])
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", stem)) if script == "LATIN" else stem
