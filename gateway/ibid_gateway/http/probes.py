@@ -1,0 +1,48 @@
+"""Whether the door is alive, and whether all that is behind it can take calls."""
+
+import asyncio
+from typing import Any
+
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
+from starlette.responses import JSONResponse, Response
+
+from ibid.errors import BadSetting, IbidError, Unavailable
+from ibid.rpc.contract import describe
+from ibid.rpc.peers import Peers
+from ibid.services import SERVICES
+from ibid_gateway.http.exchange import Endpoint, Exchange
+
+_PATIENCE_SECONDS = 2
+
+
+async def _alive(request: Exchange) -> Response:
+    return JSONResponse({"status": "alive"})
+
+
+async def _ready(request: Exchange) -> Response:
+    if not request.ready.done():
+        raise Unavailable("Ibid is loading its local models.", "Try again soon.", retry_after=1)
+    problems = await asyncio.gather(*(_problem(request.peers, name) for name in SERVICES))
+    if down := "; ".join(filter(None, problems)):
+        raise Unavailable(f"Not ready: {down}.", "Check those services' logs and IBID_PEERS.")
+    return JSONResponse({"status": "ready"})
+
+
+async def _problem(peers: Peers, service: str) -> str:
+    """Anyone may ask, so the answer names the service and never its address."""
+    try:
+        health: Any = HealthStub(peers.channel(service))
+        question = HealthCheckRequest(service=describe(service).full_name)
+        answer = await health.Check(question, timeout=_PATIENCE_SECONDS)
+    except BadSetting:
+        return f"{service} has no address"
+    except IbidError:
+        return f"{service} does not answer"
+    return "" if answer.status == HealthCheckResponse.SERVING else f"{service} is starting"
+
+
+ENDPOINTS = [
+    Endpoint("GET", "/healthz", _alive, public=True),
+    Endpoint("GET", "/readyz", _ready, public=True),
+]
