@@ -1,0 +1,1 @@
+"""Turns the bytes of a file into paragraphs, headings and table rows."""

@@ -1,0 +1,151 @@
+"""The lines of a PDF page, and where they stand.
+
+Asking PDFium about every character would take ten times as long as reading the page. So it is asked
+about the ends of each line, and about the spaces only where a line is too wide for its text.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from ctypes import c_double, c_int, create_string_buffer
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from ibid.v1.file_parse_pb2 import Block
+from ibid_services.file_parse.document import raised, tidy
+from ibid_services.file_parse.inline import is_web_address
+from ibid_services.file_parse.layout.lines import CELL_GAP, Line, Piece, closed_up
+
+# PDFium writes a hyphen at the end of a line as U+FFFE or U+0002, with no line break after it.
+_LINE = re.compile(r"[^\s\ufffe\x02](?:[^\r\n\ufffe\x02]*[^\s\ufffe\x02])?[\ufffe\x02]?")
+_WORD = re.compile(r"\S+")
+_TWO_NUMBERS = re.compile(r"\d\S* \W?\d")
+_MAYBE_RAISED = re.compile(
+    r"(?:(?<=[^\W\d])|(?<=[^\d ][.,)”])|(?<=\d{4}[.,]))\d{1,3}\b|(?<=\b10)[-−]?\d\d?\b|^\d{1,3}(?= ?[^\W\d])"
+)
+_DIGIT = re.compile(r"\d")
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx", re.I)
+_PROSE_WIDTH = 0.53  # of a character, at most, in times the type size
+
+
+class PageText:
+    def __init__(self, page: pypdfium2.PdfPage) -> None:
+        self._page, self._text_page = page, page.get_textpage()
+        self._handle = self._text_page.raw
+        self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self._x, self._y, self._font = c_double(), c_double(), create_string_buffer(128)
+        self._across = (1, 0)  # the direction in which the current line runs
+        self._lines: list[tuple[int, Line]] = []
+        self.text: str = self._text_page.get_text_range(errors="replace")
+        # Places are looked up by position in the text, which must therefore leave nothing out.
+        if len(self.text) != (count := self._text_page.count_chars()):
+            codes = (pdfium.FPDFText_GetUnicode(self._handle, n) for n in range(count))
+            self.text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+
+    def lines(self) -> list[Line]:
+        for found in _LINE.finditer(self.text):
+            line = self._line(found.start(), found.end())
+            if not self._lines or not _extended(self._lines[-1][1], line):
+                self._lines.append((found.start(), line))
+        for index, link in self._links():
+            owners = [line for start, line in self._lines if start <= index]
+            if owners:
+                owners[-1].links.append(link)
+        return [line for _, line in self._lines]
+
+    def has_text_in(self, box: tuple[float, float, float, float]) -> bool:
+        return len(self._text_page.get_text_bounded(*box).split()) > 10
+
+    def _line(self, start: int, end: int) -> Line:
+        text, middle = self.text[start:end], (start + end) // 2
+        if self.text[middle] == " ":
+            middle -= 1
+        size = max(self._turn_to(middle), self._turn_to(start)) or 1
+        baseline = self._baseline(middle)
+        left, right = self._extent(start)[0], self._extent(end - 1)[1]
+        if _DIGIT.search(text):
+            text = self._with_superscripts(text, start, baseline - 0.2 * size)
+        spans = [(0, len(text))]
+        if right - left > _PROSE_WIDTH * size * len(text) or _TWO_NUMBERS.search(text):
+            spans = [word.span() for word in _WORD.finditer(text)]
+        if len(spans) == 1:
+            pieces = [Piece(_spelled(text), min(left, right), max(left, right))]
+        else:
+            words = [
+                Piece(
+                    _spelled(text[a:b]), self._extent(start + a)[0], self._extent(start + b - 1)[1]
+                )
+                for a, b in spans
+            ]
+            pieces = closed_up(words, size)
+        return Line(pieces, baseline, size, self._is_bold(start) and self._is_bold(end - 1))
+
+    def _with_superscripts(self, text: str, start: int, above: float) -> str:
+        def placed(found: re.Match[str]) -> str:
+            return raised(found[0]) if self._baseline(start + found.start()) < above else found[0]
+
+        return _MAYBE_RAISED.sub(placed, text)
+
+    def _turn_to(self, index: int) -> float:
+        """Takes this character's direction for the line's, and returns its size."""
+        matrix = self._matrix
+        pdfium.FPDFText_GetMatrix(self._handle, index, matrix)
+        a, b = matrix.a, matrix.b
+        self._across = (1 if a > 0 else -1, 0) if abs(a) >= abs(b) else (0, 1 if b > 0 else -1)
+        size: float = pdfium.FPDFText_GetFontSize(self._handle, index)
+        return abs(size) * math.hypot(matrix.c, matrix.d)
+
+    def _baseline(self, index: int) -> float:
+        pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        return self._x.value * self._across[1] - self._y.value * self._across[0]
+
+    def _extent(self, index: int) -> tuple[float, float]:
+        box, (dx, dy) = self._box, self._across
+        pdfium.FPDFText_GetLooseCharBox(self._handle, index, box)
+        low, high = (box.left, box.right) if dx else (box.bottom, box.top)
+        return (low, high) if dx + dy > 0 else (-high, -low)
+
+    def _is_bold(self, index: int) -> bool:
+        named = pdfium.FPDFText_GetFontInfo(self._handle, index, self._font, len(self._font), None)
+        return bool(named and _BOLD.search(self._font.value))
+
+    def _links(self) -> Iterator[tuple[int, Block.Link]]:
+        """Each link to the web, with the position of a character that it covers."""
+        position, link, box = c_int(), pdfium.FPDF_LINK(), self._box
+        target = create_string_buffer(4096)
+        while pdfium.FPDFLink_Enumerate(self._page.raw, position, link):
+            action = pdfium.FPDFLink_GetAction(link)
+            length = pdfium.FPDFAction_GetURIPath(self._page.pdf.raw, action, target, len(target))
+            if not 0 < length <= len(target):
+                continue
+            url = tidy(target.value.decode(errors="replace"))
+            if is_web_address(url) and pdfium.FPDFLink_GetAnnotRect(link, box):
+                text = self._text_page.get_text_bounded(box.left, box.bottom, box.right, box.top)
+                x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+                if (index := self._text_page.get_index(x, y, 5, 5)) is not None:
+                    yield index, Block.Link(text=tidy(text), url=url)
+
+
+def _spelled(text: str) -> str:
+    if text.isascii() and text[-1] != "\x02":
+        return text
+    text = text[:-1] + "-" if text[-1] in "\ufffe\x02" else text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # pairs surrogates
+
+
+def _extended(line: Line, more: Line) -> bool:
+    """Adds to a line what PDFium split off it at a superscript or subscript."""
+    size, gap = max(line.size, more.size), more.left - line.right
+    if abs(more.baseline - line.baseline) > 0.6 * size or not -0.5 * size < gap < CELL_GAP * size:
+        return False
+    (*_, last), (first, *others) = line.pieces, more.pieces
+    start, end = last.text, first.text
+    if more.baseline < line.baseline - 0.2 * size and more.size < line.size:
+        end = raised(end)
+    elif line.size < more.size and len(line.text) <= 3:
+        start = raised(start) if line.baseline < more.baseline - 0.2 * size else start
+        line.size, line.baseline, line.bold = more.size, more.baseline, more.bold
+    space = " " if gap > 0.15 * size else ""
+    line.pieces[-1:] = [Piece(start + space + end, last.left, first.right), *others]
+    return True
