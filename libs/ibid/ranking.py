@@ -72,6 +72,9 @@ class Bm25:
         held = sum(w for term, w in weights.items() if best in self._texts[self._postings(term)])
         return scores * (held / sum(weights.values()) / float(scores[best]))
 
+    def texts_with(self, term: str) -> int:
+        return len(self._texts[self._postings(term)])
+
     def _postings(self, term: str) -> slice:
         number = self._numbers.get(term)
         return slice(0, 0) if number is None else slice(*self._starts[number : number + 2])
@@ -79,8 +82,7 @@ class Bm25:
     def _rarity(self, term: str) -> float:
         if self._within:
             return rarity(self._within.texts_with.get(term, 0), self._within.size)
-        found = self._postings(term)
-        return rarity(found.stop - found.start, self._size)
+        return rarity(self.texts_with(term), self._size)
 
 
 def rarity(texts_with_term: int, texts: int) -> float:
