@@ -1,18 +1,33 @@
 """Reading a request's body, as JSON or as uploaded files."""
 
+import base64
 import json
-from collections.abc import AsyncIterator
+import re
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
+from typing import TypeVar
 
+from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
+from ibid.cpu import compute
 from ibid.errors import InvalidInput
 from ibid.rpc.uploads import CHUNK_BYTES
 from ibid_gateway.http.exchange import Exchange
-from ibid_gateway.http.failures import Json
+from ibid_gateway.http.failures import SEE_DOCS, Json
+
+T = TypeVar("T")
+Model = TypeVar("Model", bound=BaseModel)
 
 JSON_MEGABYTES = 32
+_BYTES_WORTH_A_THREAD = 100_000
+_DATA_URL = re.compile(r"data:[^,]{0,200};base64,")
+
+
+async def convert(size: int, work: Callable[[], T]) -> T:
+    """Small messages are not worth a place in the queue behind the local models."""
+    return await compute(work) if size > _BYTES_WORTH_A_THREAD else work()
 
 
 async def read_body(request: Exchange, megabytes: int = JSON_MEGABYTES) -> bytes:
@@ -28,6 +43,29 @@ def json_object(body: bytes) -> Json:
     if not isinstance(value, dict):
         raise InvalidInput("The body is JSON, but not an object.", "Put its fields in braces.")
     return value
+
+
+async def read_model(request: Exchange, model: type[Model]) -> Model:
+    body = await read_body(request)
+    try:
+        return await convert(len(body), lambda: model.model_validate_json(body))
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))[:200] or "the body"
+        raise InvalidInput(f"In {place}: {first['msg']}.", SEE_DOCS) from None
+
+
+def is_data_url(content: str) -> bool:
+    return bool(_DATA_URL.match(content))
+
+
+def from_base64(content: str) -> bytes | None:
+    """Bare or as a data URL, on one line or several."""
+    encoded = content.partition(",")[2] if is_data_url(content) else content
+    try:
+        return base64.b64decode("".join(encoded.splitlines()), validate=True)
+    except ValueError:
+        return None
 
 
 class _Form(MultiPartParser):

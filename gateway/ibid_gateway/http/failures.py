@@ -12,6 +12,8 @@ from ibid.errors import IbidError, InvalidInput, Unauthenticated
 Json = dict[str, Any]
 ErrorShape = Callable[[IbidError], Json]
 
+SEE_DOCS = "See /docs for this route's fields."
+
 _log = logging.getLogger(__name__)
 
 

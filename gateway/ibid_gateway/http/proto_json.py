@@ -9,9 +9,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from ibid.errors import InvalidInput
-from ibid_gateway.http.failures import Json
-
-_REMEDY = "See /docs for this route's fields."
+from ibid_gateway.http.failures import SEE_DOCS, Json
 
 
 def to_json(message: Message) -> Json:
@@ -26,7 +24,7 @@ def from_json(kind: Descriptor, fields: Mapping[str, Any]) -> Message:
     except (json_format.ParseError, ValueError, OverflowError) as error:
         # The library quotes the input, which may be long, or half of a surrogate pair.
         problem = str(error).partition("\n")[0][:300].encode(errors="replace").decode()
-        raise InvalidInput(f"{problem.rstrip('.')}.", _REMEDY) from None
+        raise InvalidInput(f"{problem.rstrip('.')}.", SEE_DOCS) from None
 
 
 def _tidied(kind: Descriptor, fields: Mapping[str, Any]) -> Json:
@@ -54,6 +52,6 @@ def _tidied_value(field: FieldDescriptor, value: Any) -> Any:
         raise InvalidInput(f"`{field.name}` cannot be {value!r:.80}.", f"Use one of {choices}.")
     if field.message_type and field.message_type.file.package == "ibid.v1":
         if not isinstance(value, dict):
-            raise InvalidInput(f"`{field.name}` cannot be {value!r:.80}.", _REMEDY)
+            raise InvalidInput(f"`{field.name}` cannot be {value!r:.80}.", SEE_DOCS)
         return _tidied(field.message_type, value)
     return value

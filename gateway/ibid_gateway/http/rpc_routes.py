@@ -3,28 +3,31 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 from sse_starlette import ServerSentEvent
 from starlette.responses import JSONResponse, Response
 
-from ibid.cpu import compute
 from ibid.v1.accounts_pb2 import DeleteSessionRequest, Session
 from ibid.v1.research_pb2 import GetRunRequest
 from ibid.v1.synthesis_pb2 import Export
-from ibid_gateway.http.bodies import JSON_MEGABYTES, file_chunks, json_object, read_body, read_files
+from ibid_gateway.http.bodies import (
+    JSON_MEGABYTES,
+    convert,
+    file_chunks,
+    json_object,
+    read_body,
+    read_files,
+)
 from ibid_gateway.http.credentials import is_from_our_page, set_cookie
 from ibid_gateway.http.exchange import Endpoint, Exchange
 from ibid_gateway.http.failures import error_body
 from ibid_gateway.http.operations import MOST_FILES, Operation, operations
 from ibid_gateway.http.proto_json import from_json, to_json
 from ibid_gateway.http.streams import event, event_stream
-
-T = TypeVar("T")
-
-_BYTES_WORTH_A_THREAD = 100_000
 
 
 def endpoints() -> list[Endpoint]:
@@ -60,29 +63,22 @@ async def _message(operation: Operation, request: Exchange) -> Message:
     if not operation.has_body:
         return from_json(kind, {**request.query_params, **request.path_params})
     body = await read_body(request, 1 if operation.public else JSON_MEGABYTES)
-    return await _convert(
+    return await convert(
         len(body), lambda: from_json(kind, {**json_object(body), **request.path_params})
     )
 
 
 async def _json_response(reply: Message, status: int = 200) -> JSONResponse:
-    return await _convert(reply.ByteSize(), lambda: JSONResponse(to_json(reply), status))
-
-
-async def _convert(size: int, work: Callable[[], T]) -> T:
-    """Small messages are not worth a place in the queue behind the local models."""
-    return await compute(work) if size > _BYTES_WORTH_A_THREAD else work()
+    return await convert(reply.ByteSize(), lambda: JSONResponse(to_json(reply), status))
 
 
 async def _upload(operation: Operation, request: Exchange, call: Callable[..., Any]) -> Response:
     files = await read_files(request, MOST_FILES if operation.takes_many_files else 1)
-    target = from_json(operation.method.input_type, request.path_params)
+    chunk: Any = GetMessageClass(operation.method.input_type)
 
     async def messages() -> AsyncIterator[Message]:
         async for name, data in file_chunks(files):
-            message = type(target)(file_name=name, data=data)
-            message.MergeFrom(target)
-            yield message
+            yield chunk(file_name=name, data=data, **request.path_params)
 
     async def collect() -> list[Message]:
         return [reply async for reply in call(messages())]
@@ -108,7 +104,7 @@ async def _watch(operation: Operation, request: Exchange, call: Callable[..., An
     async def events() -> AsyncIterator[ServerSentEvent]:
         async for entry in log:
             if name := entry.WhichOneof("kind"):
-                data = await _convert(entry.ByteSize(), partial(to_json, getattr(entry, name)))
+                data = await convert(entry.ByteSize(), partial(to_json, getattr(entry, name)))
                 yield event(name, data, entry.sequence)
 
     return event_stream(events(), lambda error: event("error", error_body(error)))

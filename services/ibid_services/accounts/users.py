@@ -69,7 +69,7 @@ def page(db: Connection, after_email: str, size: int) -> list[Account]:
     return [Account(**row) for row in rows]
 
 
-def change(db: Connection, user: str, **values: object) -> None:
+def change(db: Connection, user: str, /, **values: object) -> None:
     db.execute(update(users).where(users.c.id == user).values(values))
 
 

@@ -1,0 +1,1 @@
+"""`POST /api/research`: a whole run in one call, in camelCase."""
