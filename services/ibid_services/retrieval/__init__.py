@@ -1,0 +1,1 @@
+"""Finds passages on the web and in the user's files."""

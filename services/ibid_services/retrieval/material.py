@@ -1,0 +1,92 @@
+"""The user's own material: their workspaces, and the addresses that they gave."""
+
+import asyncio
+from itertools import chain, zip_longest
+from typing import Any
+
+from ibid.cpu import compute
+from ibid.rpc.peers import Peers
+from ibid.text.passages import MOST_WORDS
+from ibid.v1.evidence_pb2 import Passage, Search
+from ibid.v1.library_pb2 import SearchWorkspaceRequest, SearchWorkspaceResponse
+from ibid.v1.retrieval_pb2 import GatherRequest
+from ibid_services.retrieval.documents import Document, candidates
+from ibid_services.retrieval.questions import Question
+from ibid_services.retrieval.relevance import (
+    CONVINCING,
+    PLAUSIBLE,
+    Coverage,
+    Scored,
+    rank_pages,
+    search_text,
+    vocabulary_of,
+)
+
+_FEWEST_ASKED, _MOST_ASKED = 20, 200
+# What a passage scores that stands for its document, and matched nothing.
+_REPRESENTATIVE = 0.2
+
+
+async def search_files(request: GatherRequest, peers: Peers) -> list[Document]:
+    # Several times what is needed, so that there is something left of the shorter files.
+    limit = min(max(_FEWEST_ASKED, 6 * request.words // MOST_WORDS), _MOST_ASKED)
+    asks: list[dict[str, Any]] = [{"query": search_text(request), "limit": limit}]
+    if Question.of(request.question, request.scope.language).is_about_any_material:
+        asks.append({"sample": True, "limit": _MOST_ASKED})
+    replies = await asyncio.gather(
+        *(
+            peers.library.SearchWorkspace(SearchWorkspaceRequest(id=workspace, **ask))
+            for workspace in dict.fromkeys(request.scope.workspaces)
+            for ask in asks
+        )
+    )
+    return await compute(_documents, replies, request.scope.language) if replies else []
+
+
+def library_search(request: GatherRequest, ranked: list[Scored]) -> Search:
+    outcome = Search.FOUND if ranked else Search.NOTHING_FOUND
+    query = request.focus or request.question
+    return Search(query=query, backend="library", outcome=outcome, results=len(ranked))
+
+
+def rank_files(request: GatherRequest, files: list[Document]) -> list[Scored]:
+    """Those of the library's passages that bear on the question, best first."""
+    language = request.scope.language
+    question = Question.of(request.focus if request.hop else request.question, language)
+    offered = [Scored(c.passage.score, c, file) for file in files for c in file.candidates]
+    offered.sort(key=lambda entry: -entry.score)
+    if question.is_about_any_material:
+        return [entry._replace(score=max(entry.score, _REPRESENTATIVE)) for entry in offered]
+    coverage = Coverage.of(question, vocabulary_of(files, language))
+    best = offered[0].score if offered else 0
+    if not (coverage.whole or best >= (PLAUSIBLE if coverage.enough else CONVINCING)):
+        return []
+    known = set(coverage.known)
+    return [e for e in offered if e.score >= PLAUSIBLE or not known.isdisjoint(e.candidate.terms)]
+
+
+async def rank_given(request: GatherRequest, pages: list[Document]) -> list[Scored]:
+    ranked = await rank_pages(request, pages) if pages else []
+    if not Question.of(request.question, request.scope.language).is_about_any_material:
+        return ranked
+    matched = {id(entry.candidate) for entry in ranked}
+    turns = zip_longest(*map(_spread, pages))
+    rest = [e for e in chain.from_iterable(turns) if e and id(e.candidate) not in matched]
+    return [e._replace(score=max(e.score, _REPRESENTATIVE)) for e in ranked] + rest[:_MOST_ASKED]
+
+
+def _spread(page: Document) -> list[Scored]:
+    """The opening, the middle, the quarters and so on, so that any first few stand for it all."""
+    places = sorted(range(len(page.candidates)), key=lambda place: f"{place:024b}"[::-1])
+    return [Scored(_REPRESENTATIVE, page.candidates[place], page) for place in places]
+
+
+def _documents(replies: list[SearchWorkspaceResponse], language: str) -> list[Document]:
+    sources = {source.snapshot_id: source for reply in replies for source in reply.sources}
+    passages: dict[str, dict[int, Passage]] = {name: {} for name in sources}
+    for passage in chain.from_iterable(reply.passages for reply in replies):
+        passages[passage.snapshot_id].setdefault(passage.start, passage)
+    return [
+        Document(source, candidates(passages[name].values(), language))
+        for name, source in sources.items()
+    ]

@@ -1,0 +1,66 @@
+"""From an address to the text that it holds."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from pathlib import PurePosixPath
+
+from ibid.cpu import compute
+from ibid.errors import IbidError
+from ibid.fetching import Download, Fetcher, NotFetched
+from ibid.rpc.peers import Peers
+from ibid.rpc.uploads import chunks
+from ibid.v1.file_parse_pb2 import ParseRequest
+from ibid_services.retrieval.backends.base import Hit
+from ibid_services.retrieval.boilerplate import evidence_in
+from ibid_services.retrieval.cache import Cache
+from ibid_services.retrieval.documents import Fetched
+from ibid_services.retrieval.extraction import Article, Block, from_html, from_text
+from ibid_services.retrieval.sites import page_key
+
+# Bounds the memory that downloads take, whatever the number of runs.
+_MOST_AT_ONCE = 128
+_PARSE_SECONDS = 120
+
+_log = logging.getLogger(__name__)
+
+
+class Reader:
+    def __init__(self, fetcher: Fetcher, peers: Peers) -> None:
+        self._fetcher, self._peers = fetcher, peers
+        self._slots = asyncio.Semaphore(_MOST_AT_ONCE)
+
+    async def read(self, hit: Hit, cache: Cache) -> Fetched:
+        """Raises an `IbidError` that says why the page cannot be used."""
+        if hit.text:
+            return Fetched(hit.url, await compute(lambda: evidence_in(from_text(hit.text))))
+        if cached := await cache.get(Fetched, page_key(hit.url)):
+            return cached
+        async with self._slots:
+            download = await self._fetcher.get(hit.url)
+            article = await compute(evidence_in, await self._article(download))
+        fetched = Fetched(str(download.url.copy_with(userinfo=b"", fragment=None)), article)
+        await cache.put(page_key(hit.url), fetched)
+        return fetched
+
+    async def _article(self, download: Download) -> Article:
+        try:
+            if download.is_html:
+                return await compute(from_html, download.data, str(download.url))
+            return await self._parsed(download)
+        except IbidError:
+            raise
+        except Exception as error:  # anyone can write a page, and it must cost only itself
+            _log.warning("Reading a page raised %s", type(error).__name__)
+            raise NotFetched("Its text could not be extracted.") from None
+
+    async def _parsed(self, download: Download) -> Article:
+        async def requests() -> AsyncIterator[ParseRequest]:
+            name = PurePosixPath(download.url.path).name or "download"
+            for file_name, data in chunks(name, download.data):
+                yield ParseRequest(file_name=file_name, data=data)
+
+        replies = self._peers.file_parse.Parse(requests(), timeout=_PARSE_SECONDS)
+        parts = [part async for part in replies]
+        blocks = [Block(b.text, b.page, b.heading) for part in parts for b in part.blocks]
+        return Article(blocks, parts[0].title, parts[0].published)

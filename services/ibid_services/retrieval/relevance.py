@@ -1,0 +1,177 @@
+"""Which passages of the pages bear on the question, and how well each fits the focus.
+
+Words decide nearly everything, since they cost a hundredth of what the cross-encoder does.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import numpy as np
+
+from ibid.cpu import compute
+from ibid.ranking import Bm25, best_first, rerank
+from ibid.text.language import detect
+from ibid.text.terms import terms
+from ibid.v1.evidence_pb2 import Passage
+from ibid.v1.retrieval_pb2 import GatherRequest
+from ibid_services.retrieval.documents import Candidate, Document
+from ibid_services.retrieval.questions import Question
+
+# The cross-encoder reads more for the question itself, whose best passage may be the answer.
+_RERANKED_FOR_QUESTION = 10
+_RERANKED_FOR_FOCUS = 4
+_MOST_KEPT = 300
+# How much the focus counts beside the question.
+_FOCUS_WEIGHT = 0.6
+# A page is on the subject if it dwells on it this much, compared with the page that does most.
+_ON_SUBJECT = 0.25
+# A passage of any other page must itself hold this share of the subject's terms.
+_SELF_EVIDENT = 0.6
+# On the scale of `ibid.ranking`: enough when the words agree, and enough though they do not.
+PLAUSIBLE = 0.05
+CONVINCING = 0.3
+_MISSPELT = 0.84
+
+
+class Scored(NamedTuple):
+    score: float
+    candidate: Candidate
+    document: Document
+
+    @property
+    def passage(self) -> Passage:
+        return self.candidate.passage
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much of a question some texts speak of at all."""
+
+    # The question's terms that they hold, as they spell them.
+    known: list[str]
+    whole: bool
+    enough: bool
+
+    @classmethod
+    def of(cls, question: Question, vocabulary: Collection[str]) -> "Coverage":
+        spelt = {term: _spelling(term, vocabulary) for term in question.subject}
+        known = [term for term in spelt.values() if term]
+        nameless = bool(question.names) and not any(spelt[name] for name in question.names)
+        enough = not nameless and (3 * len(known) > len(spelt) or len(known) >= 6)
+        return cls(known, bool(known) and len(known) == len(spelt), enough)
+
+
+def vocabulary_of(documents: Sequence[Document], language: str) -> set[str]:
+    vocabulary = {term for d in documents for term in terms(d.source.title, language)}
+    return vocabulary.union(*(c.terms for document in documents for c in document.candidates))
+
+
+async def rank_pages(request: GatherRequest, pages: list[Document]) -> list[Scored]:
+    """The passages that bear on the question, best first."""
+    shortlist, doubted = await compute(_shortlist, request, pages)
+    if doubted and not await _is_borne_out(*doubted, shortlist):
+        return []
+    return await _reranked(request, shortlist)
+
+
+def search_text(request: GatherRequest) -> str:
+    if request.hop and request.focus:
+        return request.focus
+    return " ".join(dict.fromkeys(filter(None, (request.focus, request.question))))
+
+
+def _shortlist(
+    request: GatherRequest, pages: list[Document]
+) -> tuple[list[Scored], tuple[Question, Coverage] | None]:
+    """Also returns the question, if the pages lack some of its words."""
+    language = request.scope.language
+    vocabulary = vocabulary_of(pages, language)
+    wordings = [Question.of(text, language) for text in _wordings(request, pages)]
+    covered = [(wording, Coverage.of(wording, vocabulary)) for wording in wordings]
+    question, coverage = max(covered, key=lambda pair: (pair[1].whole, pair[1].enough))
+    subject = {term for _, each in covered if each.enough for term in each.known}
+    subject.update(coverage.known)
+    focus = terms(" ".join([request.focus, *request.queries]), language)
+    scored = _matched(pages, subject, focus, language)
+    return scored, None if coverage.whole else (question, coverage)
+
+
+def _wordings(request: GatherRequest, pages: list[Document]) -> list[str]:
+    """The question, and what else may stand for it: a later hop, or a query that translates it."""
+    wordings = [request.focus] if request.hop and request.focus else []
+    wordings.append(request.question)
+    if asked_in := request.scope.language:
+        translations = {query: detect(query) or "en" for query in request.queries}
+        if wanted := set(translations.values()) - {asked_in}:
+            wanted &= {detect(page.text) for page in pages}
+            wordings += [query for query, language in translations.items() if language in wanted]
+    return wordings
+
+
+def _matched(
+    pages: list[Document], subject: set[str], focus: list[str], language: str
+) -> list[Scored]:
+    entries = [(candidate, page) for page in pages for candidate in page.candidates]
+    if not (entries and subject):
+        return []
+    index = Bm25(candidate.terms for candidate, _ in entries)
+    fit = index.matches(sorted(subject))
+    if focus:
+        fit = (1 - _FOCUS_WEIGHT) * fit + _FOCUS_WEIGHT * index.matches(focus)
+    held = [[subject.intersection(c.terms) for c in page.candidates] for page in pages]
+    dwelling = np.array(
+        [_dwelling(page, h, subject, language) for page, h in zip(pages, held, strict=True)]
+    )
+    sizes = [len(page.candidates) for page in pages]
+    on_subject = (dwelling / (dwelling.max() or 1)).repeat(sizes)
+    shares = np.array([len(found) / len(subject) for page in held for found in page])
+    quality = np.array([page.source.quality for page in pages]).repeat(sizes)
+    scores = fit * (0.4 + 0.6 * np.maximum(on_subject, shares)) * (0.8 + 0.2 * quality)
+    scores[(on_subject < _ON_SUBJECT) & (shares < _SELF_EVIDENT)] = 0
+    return [
+        Scored(float(scores[n]), *entries[n]) for n in best_first(scores, _MOST_KEPT) if scores[n]
+    ]
+
+
+def _dwelling(page: Document, held: list[set[str]], subject: set[str], language: str) -> float:
+    """A word that runs through a page is what it is about, and several in passing are not."""
+    passages_with = Counter(term for found in held for term in found)
+    shares = [count / (len(held) + 1) for count in passages_with.values()]
+    titled = not subject.isdisjoint(terms(page.source.title, language))
+    return float(np.linalg.norm(shares)) * (1.5 if titled else 1)
+
+
+async def _is_borne_out(question: Question, coverage: Coverage, shortlist: list[Scored]) -> bool:
+    """The missing words may be mere phrasing, or the very thing that was asked about."""
+    best = shortlist[:3]
+    texts = [entry.passage.text for entry in best]
+    scores = await rerank(question.text, texts, np.full(len(best), 0.3))
+    return bool(scores.max(initial=0) >= (PLAUSIBLE if coverage.enough else CONVINCING))
+
+
+async def _reranked(request: GatherRequest, shortlist: list[Scored]) -> list[Scored]:
+    """Reorders the best few, and spreads them between the score of the next one and 1."""
+    count = _RERANKED_FOR_FOCUS if request.focus else _RERANKED_FOR_QUESTION
+    head, tail = shortlist[:count], shortlist[count:]
+    matches = np.array([entry.score for entry in head])
+    scores = await rerank(search_text(request), [entry.passage.text for entry in head], matches)
+    base = tail[0].score if tail else 0
+    lifted = [
+        entry._replace(score=base + (1 - base) * float(score))
+        for entry, score in zip(head, scores, strict=True)
+    ]
+    lifted.sort(key=lambda entry: -entry.score)
+    return lifted + tail
+
+
+def _spelling(term: str, vocabulary: Collection[str]) -> str:
+    """Search engines forgive a slip of the finger, so the pages may spell a word otherwise."""
+    if term in vocabulary:
+        return term
+    if len(term) < 5 or not term.isalpha():
+        return ""
+    alike = [word for word in vocabulary if word[:2] == term[:2]]
+    return next(iter(get_close_matches(term, alike, 1, _MISSPELT)), "")
