@@ -1,0 +1,22 @@
+"""Tests that take `accounts` run twice: on SQLite, and on PostgreSQL."""
+
+import pytest
+
+from tests.postgres import running_postgres
+from tests.stack import running
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def storage(request):
+    if request.param == "sqlite":
+        yield {}
+    else:
+        with running_postgres() as postgres:
+            yield {"IBID_DATABASE_URL": postgres.new_database()}
+
+
+@pytest.fixture(scope="module")
+async def accounts(storage, tmp_path_factory):
+    home = tmp_path_factory.mktemp("accounts")
+    async with running(home, ["accounts"], IBID_REQUESTS_PER_ADDRESS="1000", **storage) as host:
+        yield host.peers.accounts
