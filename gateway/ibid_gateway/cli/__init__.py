@@ -1,0 +1,27 @@
+"""The `ibid` command.
+
+`commands` only declares and converts. It imports gRPC, the settings and the services when a command
+runs and not before, which is what keeps `--help` and completion quick.
+"""
+
+import os
+
+from ibid.errors import IbidError, InvalidInput
+from ibid_gateway.cli.commands import app
+from ibid_gateway.cli.terminal import complain
+
+
+def main() -> None:
+    # gRPC's core writes straight to standard error what Ibid reports in better words.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    try:
+        app(prog_name="ibid")
+    except UnicodeEncodeError:
+        _fail(InvalidInput("An argument is not UTF-8 text.", "Check the terminal's encoding."))
+    except IbidError as error:
+        _fail(error)
+
+
+def _fail(error: IbidError) -> None:
+    complain(error)
+    raise SystemExit(error.exit_code)

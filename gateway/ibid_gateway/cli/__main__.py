@@ -1,0 +1,3 @@
+from ibid_gateway.cli import main
+
+main()

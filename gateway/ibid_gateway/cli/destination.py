@@ -1,0 +1,75 @@
+"""Where a report goes, and in what format."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from ibid.errors import IbidError, InvalidInput
+from ibid_gateway.cli.terminal import CONTROL, Defused, plain, results, say
+
+Format = Literal["md", "txt", "html", "pdf", "docx", "csv", "json"]
+
+_BINARY = ("pdf", "docx")
+_WIDEST = 100
+
+
+@dataclass(frozen=True)
+class Destination:
+    format: str
+    path: Path | None
+    # Whether to lay Markdown out for reading instead of printing its source.
+    rendered: bool
+
+    def write(self, content: bytes) -> None:
+        if self.path:
+            try:
+                self.path.write_bytes(content)
+            except OSError as error:
+                raise IbidError(f"{self.path} cannot be written: {error.strerror}.") from None
+            say(f"Saved {self.path}.")
+        elif self.rendered:
+            from rich.markdown import Markdown
+
+            report = Markdown(content.decode(), hyperlinks=False)
+            results.print(Defused(report), width=min(results.width, _WIDEST))
+        else:
+            sys.stdout.buffer.write(content if self.format in _BINARY else self._printable(content))
+            sys.stdout.buffer.flush()
+
+    def _printable(self, content: bytes) -> bytes:
+        """Also in a pipe, which may well end at a terminal."""
+        text = content.decode()
+        if self.format == "json":  # escaped and not dropped, so that offsets stay right
+            text = CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+        return (plain(text).removesuffix("\n") + "\n").encode()
+
+
+def choose_destination(format: str | None, path: Path | None) -> Destination:
+    """Refuses now what would otherwise fail once the run had been paid for."""
+    if path == Path("-"):
+        path = None
+    if path:
+        _need_writable(path)
+        suffix = path.suffix.lower().lstrip(".")
+        format = format or (suffix if suffix in get_args(Format) else None)
+    elif format in _BINARY and sys.stdout.isatty():
+        raise InvalidInput(
+            f"A {format.upper()} file cannot be shown in a terminal.", f"Add -o report.{format}."
+        )
+    return Destination(format or "md", path, rendered=not (format or path) and sys.stdout.isatty())
+
+
+def _need_writable(path: Path) -> None:
+    existed = os.path.lexists(path)
+    try:
+        if not path.is_fifo():
+            path.open("ab").close()
+    except OSError as error:
+        raise InvalidInput(
+            f"{path} cannot be written: {error.strerror}.",
+            "Give -o a file in a folder that exists and that you can write to.",
+        ) from None
+    if not existed:
+        path.unlink()
