@@ -3,11 +3,19 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import UTC
+from typing import TYPE_CHECKING
 
+import typer
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
+
+from ibid.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from google.protobuf.timestamp_pb2 import Timestamp
 
 # C0 and C1 controls but tab and line ends, and the characters that reorder what is shown.
 CONTROL = re.compile(
@@ -72,3 +80,16 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], empty: 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def local_time(moment: "Timestamp") -> str:
+    return f"{moment.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}"
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Before something that cannot be undone."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise InvalidInput(question, "There is no terminal to ask in, so add --yes.")
+    typer.confirm(plain(question), abort=True, err=True)
