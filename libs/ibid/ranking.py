@@ -21,10 +21,11 @@ Scores = NDArray[np.float64]
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.75  # BM25's b
 
-# What each sign of relevance adds to a text's log-odds. See tests/evals/ranking.py.
-_PRIOR = -0.6
-_PER_LOGIT = 0.35
-_PER_MATCH = 2.0
+# A text's log-odds of being relevant are the cross-encoder's logit and the first stage's score,
+# weighted. The weights were chosen with tests/evals/ranking.py.
+_LOGIT_WEIGHT = 0.35
+_EVEN_ODDS = 0.3  # the first-stage score that counts neither for a text nor against it
+WORDS_ALONE, WORDS_AND_MEANING = 2.0, 8.0
 
 
 class Collection(NamedTuple):
@@ -101,21 +102,26 @@ async def rank(query: str, texts: Sequence[str], keep: int) -> list[tuple[int, f
     """The places and scores of the `keep` best texts, best first. Nothing is embedded."""
     matches = await compute(_match, query, texts)
     chosen = best_first(matches, keep)
-    scores = await rerank(query, [texts[place] for place in chosen], matches[chosen])
+    scores = await rerank(query, [texts[place] for place in chosen], matches[chosen], WORDS_ALONE)
     return [(chosen[n], float(scores[n])) for n in best_first(scores, keep)]
 
 
-async def rerank(query: str, texts: Sequence[str], matches: Scores) -> Scores:
-    """Scores a short list. The cross-encoder reads those that it can, which is English alone."""
-    scores = matches**2  # one word of five is chance, and four of five is not
+async def rerank(query: str, texts: Sequence[str], first: Scores, weight: float) -> Scores:
+    """Rescores a short list. The cross-encoder reads those that it can, which is English alone."""
+    scores = unconfirmed(first)
     if readable := await compute(_in_english, query, texts):
         try:
             logits = await local_models.relevance(query, [texts[n] for n in readable])
         except local_models.ModelUnavailable:
             return scores
-        odds = _PRIOR + _PER_LOGIT * logits + _PER_MATCH * matches[readable]
+        odds = _LOGIT_WEIGHT * logits + weight * (first[readable] - _EVEN_ODDS)
         scores[readable] = 1 / (1 + np.exp(-odds))
     return scores
+
+
+def unconfirmed(first: Scores) -> Scores:
+    """What first-stage scores are worth alone: one word of five is chance, and four is not."""
+    return first**2
 
 
 def _match(query: str, texts: Sequence[str]) -> Scores:

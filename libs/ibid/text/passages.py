@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from itertools import groupby
+from operator import itemgetter
 
 from ibid.text.sentences import Span, sentence_spans
 from ibid.text.snapshots import snapshot_id
@@ -10,22 +11,13 @@ from ibid.text.words import count_words
 from ibid.v1.evidence_pb2 import Passage
 
 MOST_WORDS = 150
-# A passage shorter than this, such as a heading, takes in the start of the next block.
-_FEWEST_WORDS = 40
+_FEWEST_WORDS = 40  # a shorter run of blocks takes in the next, even if that must then be divided
 _MOST_OVERLAP_WORDS = 50
+_MOST_HEADING_WORDS = 12
 _CHARACTERS_PER_WORD = 10
 _BETWEEN_BLOCKS = "\n\n"
 # Ends at a space if it can, and is short enough for a passage in any script.
-_FRAGMENT = re.compile(rf"\S.{{0,{2 * MOST_WORDS - 2}}}(?<=\S)(?!\S)|\S{{1,{2 * MOST_WORDS}}}")
-
-
-class _Piece(NamedTuple):
-    """Text that is kept in one passage."""
-
-    start: int
-    end: int
-    page: int
-    words: int
+_FRAGMENT = re.compile(r"\S.{0,199}(?<=\S)(?!\S)|\S{1,200}")
 
 
 def cut(blocks: Iterable[tuple[str, int]]) -> tuple[str, list[Passage]]:
@@ -37,43 +29,56 @@ def cut(blocks: Iterable[tuple[str, int]]) -> tuple[str, list[Passage]]:
     cleaned = ((text.replace("\0", "").strip(), page) for text, page in blocks)
     kept = [(text, page) for text, page in cleaned if text]
     text = _BETWEEN_BLOCKS.join(block for block, _ in kept)
-    snapshot = snapshot_id(text)
-    return text, [
-        Passage(snapshot_id=snapshot, text=text[start:end], start=start, end=end, page=page)
-        for start, end, page in _pack(kept)
-    ]
+    snapshot, passages, offset = snapshot_id(text), [], 0
+    for page, on_page in groupby(kept, itemgetter(1)):
+        for run, words in _runs([block for block, _ in on_page]):
+            for span in [Span(0, len(run))] if words <= MOST_WORDS else _windows(run):
+                start, end = offset + span.start, offset + span.end
+                passages.append(
+                    Passage(
+                        snapshot_id=snapshot, text=span.of(run), start=start, end=end, page=page
+                    )
+                )
+            offset += len(run) + len(_BETWEEN_BLOCKS)
+    return text, passages
 
 
-def _pack(blocks: list[tuple[str, int]]) -> Iterator[tuple[int, int, int]]:
-    first = last = None
-    words = offset = 0
-    for block, page in blocks:
-        block_words = _size(block)
-        fits = words + block_words <= MOST_WORDS
-        if first and last and (page != last.page or (not fits and words >= _FEWEST_WORDS)):
-            yield first.start, last.end, last.page
-            first, words = None, 0
-        whole = words + block_words <= MOST_WORDS
-        for span in [Span(0, len(block))] if whole else _sentences(block):
-            size = block_words if whole else _size(span.of(block))
-            piece = _Piece(offset + span.start, offset + span.end, page, size)
-            if first and last and words + size > MOST_WORDS:
-                yield first.start, last.end, page
-                shared = last != first and last.words <= min(_MOST_OVERLAP_WORDS, MOST_WORDS - size)
-                first, words = (last, last.words) if shared else (None, 0)
-            first, last, words = first or piece, piece, words + size
-        offset += len(block) + len(_BETWEEN_BLOCKS)
-    if first and last:
-        yield first.start, last.end, last.page
+def _runs(blocks: list[str]) -> Iterator[tuple[str, int]]:
+    """Blocks that belong together, joined, with their size."""
+    sizes = [_size(block) for block in blocks]
+    first = words = 0
+    for n, block in enumerate(blocks):
+        heading = sizes[n] <= _MOST_HEADING_WORDS and block[-1] not in ".。"
+        needed = sum(sizes[n : n + 2]) if heading else sizes[n]
+        if words >= _FEWEST_WORDS and words + needed > MOST_WORDS:
+            yield _BETWEEN_BLOCKS.join(blocks[first:n]), words
+            first, words = n, 0
+        words += sizes[n]
+    yield _BETWEEN_BLOCKS.join(blocks[first:]), words
 
 
-def _sentences(block: str) -> Iterator[Span]:
-    """One that is longer than a passage comes in fragments."""
-    for span in sentence_spans(block):
-        if _size(span.of(block)) <= MOST_WORDS:
-            yield span
+def _windows(text: str) -> Iterator[Span]:
+    held: list[Span] = []
+    words = last_size = 0
+    for span, size in _sentences(text):
+        if held and words + size > MOST_WORDS:
+            yield Span(held[0].start, held[-1].end)
+            shared = len(held) > 1 and last_size <= min(_MOST_OVERLAP_WORDS, MOST_WORDS - size)
+            held, words = (held[-1:], last_size) if shared else ([], 0)
+        held.append(span)
+        words, last_size = words + size, size
+    if held:
+        yield Span(held[0].start, held[-1].end)
+
+
+def _sentences(text: str) -> Iterator[tuple[Span, int]]:
+    """Each with its size. One that is longer than a passage comes in fragments."""
+    for span in sentence_spans(text):
+        if (size := _size(span.of(text))) <= MOST_WORDS:
+            yield span, size
         else:
-            yield from (Span(*found.span()) for found in _FRAGMENT.finditer(block, *span))
+            for fragment in _FRAGMENT.finditer(text, *span):
+                yield Span(*fragment.span()), _size(fragment[0])
 
 
 def _size(text: str) -> int:

@@ -63,7 +63,7 @@ def read(db: Connection, owner: str, request: GetGraphRequest) -> Graph:
         spellings[row.relation_key][stated.predicate] += 1
         spellings[row.object_key][stated.object] += 1
     usual = {key: _usual(counts) for key, counts in spellings.items()}
-    merged = [_merge(*(usual[key] for key in keys), all_) for keys, all_ in statements.items()]
+    merged = [_merge(usual[s], usual[p], usual[o], each) for (s, p, o), each in statements.items()]
     merged.sort(key=lambda each: (-each.confidence, each.subject, each.predicate, each.object))
     return Graph(relations=[r for r in merged if r.confidence >= request.min_confidence][:limit])
 

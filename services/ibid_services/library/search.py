@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select, tuple_
 from ibid import local_models
 from ibid.cpu import compute
 from ibid.errors import InvalidInput, TooLarge
-from ibid.ranking import rerank
+from ibid.ranking import WORDS_ALONE, WORDS_AND_MEANING, rerank, unconfirmed
 from ibid.runtime import Runtime
 from ibid.text.language import may_be_english
 from ibid.v1.evidence_pb2 import Passage, Source
@@ -24,7 +24,7 @@ from ibid_services.library.index import Index, Outline, Vector
 from ibid_services.library.tables import documents, passages
 from ibid_services.library.workspaces import Shelf
 
-_RERANKED = 20
+_RERANKED = 16
 _LONGEST_QUERY = 100_000
 # Each passage that a document has placed counts against its next: the eleventh must fit twice as
 # well as another document's first.
@@ -45,12 +45,7 @@ class Searcher:
             self._embedder.catch_up(shelf)
         vector = await self._meaning(shelf, outline, query)
         found = await database.read(candidates.find, self._index, shelf, query, vector, limit)
-        found = _in_fair_order(found)
-        first, rest = found[:_RERANKED], found[_RERANKED:]
-        texts, blends = [each.row.text for each in first], np.array([each.score for each in first])
-        scores = await rerank(query, texts, blends)
-        scored = [Candidate(each.row, s) for each, s in zip(first, scores.tolist(), strict=True)]
-        scored += [Candidate(each.row, each.score**2) for each in rest]
+        scored = await _rescore(query, found, WORDS_ALONE if vector is None else WORDS_AND_MEANING)
         chosen = sorted(_in_fair_order(scored)[:limit], key=lambda each: -each.score)
         return await database.read(_reply, chosen)
 
@@ -90,6 +85,17 @@ def _check(query: str) -> None:
     if len(query) > _LONGEST_QUERY:
         cause = f"The query has {len(query):,} characters."
         raise TooLarge(cause, f"Shorten it to {_LONGEST_QUERY:,}.")
+
+
+async def _rescore(query: str, found: list[Candidate], weight: float) -> list[Candidate]:
+    """The cross-encoder reads only the likeliest, so that the cost is the same for any limit."""
+    found = _in_fair_order(found)
+    first = np.array([each.score for each in found])
+    texts = [each.row.text for each in found[:_RERANKED]]
+    scores = list(await rerank(query, texts, first[:_RERANKED], weight))
+    if len(found) > _RERANKED:  # what it has not read stays below the better half of what it has
+        scores += list(np.minimum(unconfirmed(first[_RERANKED:]), np.median(scores)))
+    return [Candidate(each.row, float(score)) for each, score in zip(found, scores, strict=True)]
 
 
 def _in_fair_order(found: Sequence[Candidate]) -> list[Candidate]:

@@ -96,15 +96,15 @@ def _describe(db: Connection, shelf: Shelf) -> Workspace:
     )
     return Workspace(
         id=shelf.id,
-        name=shelf.name,
+        name=shelf.name or "",
         version=shelf.version,
         created=timestamp(shelf.created),
         documents=readable,
         passages=passages,
         runs=run_count,
         mean_confidence=mean_confidence,
-        entities=db.scalar(select(func.count()).select_from(entities)),
-        relations=db.scalar(select(func.count()).select_from(relations)),
+        entities=db.execute(select(func.count()).select_from(entities)).scalar_one(),
+        relations=db.execute(select(func.count()).select_from(relations)).scalar_one(),
         attachments=shelf.attachments,
         unread=[Unopened(name=name, reason=problem) for name, problem in db.execute(problems)],
     )

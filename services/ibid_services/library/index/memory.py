@@ -80,7 +80,8 @@ class MemoryIndex:
         self, db: Connection, shelf: Shelf, query: Vector, keep: int, without: Sequence[str]
     ) -> list[int]:
         meanings = self._meanings_of(db, shelf)
-        return meanings.best(meanings.matrix @ query, keep, without)
+        # Not `@`, whose threads are slower on a busy machine and then spin for more work.
+        return meanings.best(np.vecdot(meanings.matrix, query), keep, without)
 
     def similarities(
         self, db: Connection, shelf: Shelf, query: Vector, ids: Collection[int]
