@@ -22,7 +22,10 @@ _SPARE_PAGES = 1
 _PAGE_GRACE_SECONDS = 0.25
 # With less than half in after this long, further results are opened.
 _HEDGE_SECONDS = 1.5
+# And after this long, the call makes do with what the run has.
+_MOST_SECONDS = 5
 _MOST_IMAGES = 8
+_WEB = ("http://", "https://")
 
 
 class Browsing:
@@ -33,6 +36,8 @@ class Browsing:
         self.images: list[Image] = []
         self._unread: deque[Hit] = deque()
         self._opened: list[Opening] = []
+        # They come with the search, and are too short to count towards enough.
+        self._abstracts: list[Opening] = []
 
     async def search(self, texts: list[str], *, scholarly: bool, images: bool) -> None:
         """Papers are searched for the first query only, since their allowances are small."""
@@ -57,8 +62,8 @@ class Browsing:
     async def read(self, enough: int) -> None:
         """Returns with every given address settled, and about `enough` other pages read."""
         await self._read_results(enough)
-        if self.given:
-            await asyncio.wait(self.given.values())
+        if awaited := [*self.given.values(), *self._abstracts]:
+            await asyncio.wait(awaited)
 
     async def read_on(self, more: int) -> bool:
         """Waits for the slow pages too, and opens `more`. False if there was nothing left."""
@@ -71,8 +76,7 @@ class Browsing:
         return [page for page in _settled(self.given.values()) if isinstance(page, Document)]
 
     def found_pages(self) -> list[Document]:
-        pages = _settled(self._opened)
-        return [page for page in pages if isinstance(page, Document) and self.admits(page)]
+        return self._admitted([*self._opened, *self._abstracts])
 
     def unopened(self) -> list[Unopened]:
         openings = dict.fromkeys([*self.given.values(), *self._opened])
@@ -84,25 +88,34 @@ class Browsing:
 
     async def _read_results(self, enough: int) -> None:
         started = time.monotonic()
-        spare, next_hedge, deadline = _SPARE_PAGES, started + _HEDGE_SECONDS, None
-        while True:
-            read, now = len(self.found_pages()), time.monotonic()
-            if deadline is None and 2 * read >= enough:
-                deadline = now + max(_PAGE_GRACE_SECONDS, (now - started) / 2)
-            if deadline is None and now >= next_hedge:
-                spare, next_hedge = spare + enough - read, now + 2 * _HEDGE_SECONDS
-            if read < enough:
-                self._open(enough + spare - read - len(self._pending()))
-            if len(self.found_pages()) > read:  # another call had read some already
-                continue
-            pending = self._pending()
+        wanted, hedge, deadline = (
+            enough + _SPARE_PAGES,
+            started + _HEDGE_SECONDS,
+            started + _MOST_SECONDS,
+        )
+        while pending := self._top_up(wanted):
+            read, now = len(self._admitted(self._opened)), time.monotonic()
             # The first result is often the one page that matters, so it gets the grace too.
-            sated = read >= enough and self._opened[0] not in pending
-            if sated or (deadline and now >= deadline) or not (pending or self._unread):
+            if now >= deadline or (read >= enough and self._opened[0].done()):
                 return
-            if pending:
-                wait = (deadline or next_hedge) - now
-                await asyncio.wait(pending, timeout=wait, return_when=asyncio.FIRST_COMPLETED)
+            if 2 * read >= min(enough, read + len(pending)):
+                deadline = min(deadline, now + max(_PAGE_GRACE_SECONDS, (now - started) / 2))
+            elif now >= hedge:
+                if not self._unread:
+                    return
+                wanted, hedge = wanted + enough - read, deadline
+                continue
+            wake = min(hedge, deadline) if now < hedge else deadline
+            await asyncio.wait(pending, timeout=wake - now, return_when=asyncio.FIRST_COMPLETED)
+
+    def _top_up(self, wanted: int) -> list[Opening]:
+        """Opens results until `wanted` are read or on their way, and returns the latter."""
+        while self._unread and len(self._admitted(self._opened)) + len(self._pending()) < wanted:
+            self._open(1)
+        return self._pending()
+
+    def _admitted(self, openings: list[Opening]) -> list[Document]:
+        return [p for p in _settled(openings) if isinstance(p, Document) and self.admits(p)]
 
     def _open(self, count: int) -> None:
         for _ in range(min(count, len(self._unread))):
@@ -122,13 +135,17 @@ class Browsing:
     def _note(self, searched: list[Searched]) -> None:
         self.searches += [attempt for each in searched for attempt in each.attempts]
         pictures = [picture for each in searched for picture in each.results.pictures]
-        shown = [picture for picture in pictures if picture.url.startswith(("http:", "https:"))]
+        shown = [picture for picture in pictures if picture.url.startswith(_WEB)]
         self.images = [Image(**vars(picture)) for picture in shown[:_MOST_IMAGES]]
         hits: dict[str, Hit] = {}
         for hit in chain.from_iterable(zip_longest(*(each.results.hits for each in searched))):
-            if hit and self._filter.admits(hit.url, hit.published):
+            if hit and hit.url.startswith(_WEB) and self._filter.admits(hit.url, hit.published):
                 hits.setdefault(page_key(hit.url), hit)
-        self._unread.extend(hits.values())
+        for hit in hits.values():
+            if hit.scholarly and hit.text:
+                self._abstracts.append(self._session.open(hit))
+            else:
+                self._unread.append(hit)
 
 
 def _settled(openings: Iterable[Opening]) -> list[Document | Unopened]:

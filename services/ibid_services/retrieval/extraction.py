@@ -1,6 +1,5 @@
 """The article in a web page, without the furniture around it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,7 +15,6 @@ _FURNITURE = [
 _TITLES = ("//meta[@name='citation_title']/@content", "//meta[@property='og:title']/@content")
 _BLOCK_TAGS = ("p", "head", "list", "item", "quote", "table", "div")
 _BREAK = "\0"  # which XML cannot hold
-_CONTROLS = re.compile("[\0-\x08\x0b\x0e-\x1f\ud800-\udfff]")
 
 
 class Block(NamedTuple):
@@ -56,7 +54,7 @@ def from_html(data: bytes, url: str) -> Article:
 
 def from_text(text: str) -> Article:
     """For the text that a search back end sends, which has a paragraph to a line."""
-    lines = (_tidy(line) for line in _CONTROLS.sub("", text).splitlines())
+    lines = (_tidy(line) for line in text.splitlines())
     return Article([Block(line) for line in lines if line])
 
 

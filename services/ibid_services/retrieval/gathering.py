@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 
 from ibid.cpu import compute
-from ibid.v1.evidence_pb2 import Evidence
+from ibid.v1.evidence_pb2 import Evidence, Unopened
 from ibid.v1.retrieval_pb2 import GatherRequest
 from ibid_services.retrieval.browsing import Browsing
 from ibid_services.retrieval.documents import Document
@@ -14,10 +14,13 @@ from ibid_services.retrieval.relevance import Scored, rank_pages
 from ibid_services.retrieval.selection import place_of, select
 from ibid_services.retrieval.sessions import Session
 
+_WEB_IS_OFF = "The web is turned off for this run. Turn it on, or attach the page as a file."
+
 
 async def gather(request: GatherRequest, session: Session) -> Evidence:
     scope = request.scope
-    browsing = Browsing(session, [*scope.filter.urls, *request.urls] if scope.web else [])
+    addresses = [*scope.filter.urls, *request.urls]
+    browsing = Browsing(session, addresses if scope.web else [])
     searching_files = asyncio.ensure_future(search_files(request, session.peers))
     try:
         await _browse(request, browsing)
@@ -47,6 +50,8 @@ async def gather(request: GatherRequest, session: Session) -> Evidence:
     if scope.workspaces:
         evidence.searches.append(library_search(request, from_files))
     evidence.unopened.extend(browsing.unopened())
+    if not scope.web:
+        evidence.unopened.extend(Unopened(name=url, reason=_WEB_IS_OFF) for url in addresses)
     evidence.images.extend(browsing.images)
     evidence.passages_ranked = sum(len(read.candidates) for read in (*files, *given, *pool))
     return evidence

@@ -15,24 +15,28 @@ from ibid_services.retrieval.questions import Question
 from ibid_services.retrieval.relevance import (
     CONVINCING,
     PLAUSIBLE,
-    Coverage,
     Scored,
+    best_wording,
     rank_pages,
     search_text,
-    vocabulary_of,
+    translations,
 )
 
-_FEWEST_ASKED, _MOST_ASKED = 20, 200
+_FEWEST_ASKED, _MOST_ASKED = 20, 100
 # What a passage scores that stands for its document, and matched nothing.
 _REPRESENTATIVE = 0.2
 
 
 async def search_files(request: GatherRequest, peers: Peers) -> list[Document]:
+    if not request.scope.workspaces:
+        return []
     # Several times what is needed, so that there is something left of the shorter files.
     limit = min(max(_FEWEST_ASKED, 6 * request.words // MOST_WORDS), _MOST_ASKED)
     asks: list[dict[str, Any]] = [{"query": search_text(request), "limit": limit}]
-    if Question.of(request.question, request.scope.language).is_about_any_material:
-        asks.append({"sample": True, "limit": _MOST_ASKED})
+    if translated := await compute(translations, request):
+        asks.append({"query": " ".join(translated), "limit": limit})
+    if _is_general(request):
+        asks.append({"sample": True, "limit": 2 * limit})
     replies = await asyncio.gather(
         *(
             peers.library.SearchWorkspace(SearchWorkspaceRequest(id=workspace, **ask))
@@ -40,7 +44,7 @@ async def search_files(request: GatherRequest, peers: Peers) -> list[Document]:
             for ask in asks
         )
     )
-    return await compute(_documents, replies, request.scope.language) if replies else []
+    return await compute(_documents, replies, request.scope.language)
 
 
 def library_search(request: GatherRequest, ranked: list[Scored]) -> Search:
@@ -51,13 +55,11 @@ def library_search(request: GatherRequest, ranked: list[Scored]) -> Search:
 
 def rank_files(request: GatherRequest, files: list[Document]) -> list[Scored]:
     """Those of the library's passages that bear on the question, best first."""
-    language = request.scope.language
-    question = Question.of(request.focus if request.hop else request.question, language)
     offered = [Scored(c.passage.score, c, file) for file in files for c in file.candidates]
     offered.sort(key=lambda entry: -entry.score)
-    if question.is_about_any_material:
+    if _is_general(request):
         return [entry._replace(score=max(entry.score, _REPRESENTATIVE)) for entry in offered]
-    coverage = Coverage.of(question, vocabulary_of(files, language))
+    _, coverage = best_wording(request, files)
     best = offered[0].score if offered else 0
     if not (coverage.whole or best >= (PLAUSIBLE if coverage.enough else CONVINCING)):
         return []
@@ -67,12 +69,16 @@ def rank_files(request: GatherRequest, files: list[Document]) -> list[Scored]:
 
 async def rank_given(request: GatherRequest, pages: list[Document]) -> list[Scored]:
     ranked = await rank_pages(request, pages) if pages else []
-    if not Question.of(request.question, request.scope.language).is_about_any_material:
+    if not _is_general(request):
         return ranked
     matched = {id(entry.candidate) for entry in ranked}
     turns = zip_longest(*map(_spread, pages))
     rest = [e for e in chain.from_iterable(turns) if e and id(e.candidate) not in matched]
     return [e._replace(score=max(e.score, _REPRESENTATIVE)) for e in ranked] + rest[:_MOST_ASKED]
+
+
+def _is_general(request: GatherRequest) -> bool:
+    return Question.of(request.question, request.scope.language).is_about_any_material
 
 
 def _spread(page: Document) -> list[Scored]:

@@ -4,27 +4,32 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from ibid.text.terms import terms
-from ibid.text.words import UNSPACED
+from ibid.text.terms import stemming, terms
 
-# A trailing * stands for any ending.
-_OF_ANY_REQUEST = """
-    summar* overview outline gist tldr tl;dr recap abstract brief* short* explain* explanation
-    describ* description analy* review* assess* evaluat* critiqu* compar* contrast differ* list
-    extract identify highlight* tell give show write provide make find read please help know need
-    should say says said mention* discuss* cover* contain* mean* main* key major important*
-    biggest top central overall notable interesting point* idea* theme* topic* finding* takeaway*
-    insight* conclu* recommend* argu* claim* result* risk* issue* problem* concern* strength*
-    weakness* limitation* implication* action* item* next step* purpose content* detail* thing*
-    anything everything worr* bullet* executive plain simple terms one two three five ten
-    document* doc docs file* paper* report* text* article* page* pdf* attach* upload* author*
-    zusammen* fass* überblick wichtig* haupt* kernaussage* punkte risik* dokument* datei* bitte
-    erklär* worum geht inhalt* résum* principa* risque* fichier* expliqu* parle
-    resum* riesgo* archivo* explica* puntos clave trata esto riassum* rischi*
-    кратк* резюм* переска* суммир* основн* главн* риск* документ* файл* вывод* содержан* чём чем
-    总结 概括 摘要 主要 内容 风险 要点 文件 文档 这份 这个 这些 一下 什么 哪些 请 是 有 的
-    要約 まとめて ください して この 文書 を
-"""
+_OF_ANY_REQUEST = {
+    "en": """summary summarise summarize overview outline gist tldr tl dr recap brief briefly short
+        explain describe analyse analyze analysis review assess evaluate critique compare contrast
+        differ list extract identify highlight tell give show write provide make find read please
+        help know need should say said mention discuss cover contain mean main key major important
+        biggest top central overall notable interesting point idea theme topic takeaway insight
+        conclude conclusion recommend argue argument claim result risk issue problem concern
+        strength weakness limitation implication action item next step purpose content detail thing
+        anything everything worry bullet executive plain simple terms one two three five ten
+        document doc file paper report text article page pdf attached attachment upload author""",
+    "de": """zusammen zusammenfassung zusammenfassen fasse fassen überblick wichtigste größte
+        kernaussagen hauptpunkte hauptrisiken punkte risiko risiken dokument datei text bitte mir
+        kurz erkläre worum geht inhalt ergebnisse""",
+    "fr": "résume résumez résumé principal principaux points clés risques document fichier parle",
+    "es": """resume resumen resumir principal principales puntos clave riesgos documento archivo
+        trata esto estos""",
+    "ru": """кратко краткое резюме перескажи суммируй сделай основные главные риски документ файл
+        выводы содержание чём чем этот эти это""",
+}
+# These scripts have no spaces, so their words are cut out before the rest is read in pairs.
+_OF_ANY_UNSPACED_REQUEST = re.compile(
+    "总结|概括|摘要|主要|内容|风险|要点|文件|文档|这[份个些]|一下|是?什么|有?哪些|请"
+    "|要約|まとめて|して|ください|この|文書を?"
+)
 _THE_MATERIAL = re.compile(
     r"\b(?:this|these|the|my|our) (?:\w+ )?(?:document|doc|file|pdf|attachment|upload)s?\b"
     r"|\b(?:this|these) (?:papers?|reports?|texts?|articles?|pages?|contracts?|study|book|data)\b"
@@ -50,7 +55,8 @@ class Question:
     @classmethod
     def of(cls, text: str, language: str) -> "Question":
         prose = _ADDRESS.sub("this", text)
-        subject = list(dict.fromkeys(terms(_any_request().sub(" ", prose), language)))
+        found = dict.fromkeys(terms(_OF_ANY_UNSPACED_REQUEST.sub(" ", prose), language))
+        subject = [term for term in found if term not in _general_terms(stemming(language))]
         capitalised = " ".join(word for word in _INNER_WORD.findall(prose) if word[0].isupper())
         return cls(
             text,
@@ -72,8 +78,8 @@ class Question:
 
 
 @cache
-def _any_request() -> re.Pattern[str]:
-    words = _OF_ANY_REQUEST.split()
-    unspaced = [word for word in words if re.match(f"[{UNSPACED}]", word)]
-    spaced = "|".join(word.replace("*", r"\w*") for word in words if word not in unspaced)
-    return re.compile("|".join([rf"\b(?:{spaced})\b", *unspaced]), re.IGNORECASE)
+def _general_terms(language: str) -> frozenset[str]:
+    """Russian is among them always, since its script is stemmed the same in any language."""
+    return frozenset(
+        terms(f"{_OF_ANY_REQUEST.get(language, '')} {_OF_ANY_REQUEST['ru']}", language)
+    )

@@ -1,13 +1,11 @@
 """From an address to the text that it holds."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from pathlib import PurePosixPath
 
 from ibid.cpu import compute
-from ibid.errors import IbidError
-from ibid.fetching import Download, Fetcher, NotFetched
+from ibid.fetching import Download, Fetcher
 from ibid.rpc.peers import Peers
 from ibid.rpc.uploads import chunks
 from ibid.v1.file_parse_pb2 import ParseRequest
@@ -21,8 +19,6 @@ from ibid_services.retrieval.sites import page_key
 # Bounds the memory that downloads take, whatever the number of runs.
 _MOST_AT_ONCE = 128
 _PARSE_SECONDS = 120
-
-_log = logging.getLogger(__name__)
 
 
 class Reader:
@@ -38,21 +34,14 @@ class Reader:
             return cached
         async with self._slots:
             download = await self._fetcher.get(hit.url)
-            article = await compute(evidence_in, await self._article(download))
+            if download.is_html:
+                article = await compute(from_html, download.data, str(download.url))
+            else:
+                article = await self._parsed(download)
+        article = await compute(evidence_in, article)
         fetched = Fetched(str(download.url.copy_with(userinfo=b"", fragment=None)), article)
         await cache.put(page_key(hit.url), fetched)
         return fetched
-
-    async def _article(self, download: Download) -> Article:
-        try:
-            if download.is_html:
-                return await compute(from_html, download.data, str(download.url))
-            return await self._parsed(download)
-        except IbidError:
-            raise
-        except Exception as error:  # anyone can write a page, and it must cost only itself
-            _log.warning("Reading a page raised %s", type(error).__name__)
-            raise NotFetched("Its text could not be extracted.") from None
 
     async def _parsed(self, download: Download) -> Article:
         async def requests() -> AsyncIterator[ParseRequest]:

@@ -4,9 +4,10 @@ Words decide nearly everything, since they cost a hundredth of what the cross-en
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -20,16 +21,18 @@ from ibid.v1.retrieval_pb2 import GatherRequest
 from ibid_services.retrieval.documents import Candidate, Document
 from ibid_services.retrieval.questions import Question
 
-# The cross-encoder reads more for the question itself, whose best passage may be the answer.
-_RERANKED_FOR_QUESTION = 10
-_RERANKED_FOR_FOCUS = 4
+_RERANKED = 10
+# A section that takes this many words gets the best few passages whatever their order.
+_TAKES_THEM_ALL = 800
 _MOST_KEPT = 300
 # How much the focus counts beside the question.
 _FOCUS_WEIGHT = 0.6
 # A page is on the subject if it dwells on it this much, compared with the page that does most.
-_ON_SUBJECT = 0.25
-# A passage of any other page must itself hold this share of the subject's terms.
-_SELF_EVIDENT = 0.6
+_ON_SUBJECT = 0.33
+# Dwelling more than this, as on several parts of a question, makes no page look worse.
+_DEVOTED = 1.5
+# A passage of any other page must itself hold more than this share of the subject's terms.
+_SELF_EVIDENT = 0.5
 # On the scale of `ibid.ranking`: enough when the words agree, and enough though they do not.
 PLAUSIBLE = 0.05
 CONVINCING = 0.3
@@ -52,27 +55,49 @@ class Coverage:
 
     # The question's terms that they hold, as they spell them.
     known: list[str]
+    # All its names, and nearly all else.
     whole: bool
+    # Some of its names, and a good part of the rest.
     enough: bool
 
     @classmethod
     def of(cls, question: Question, vocabulary: Collection[str]) -> "Coverage":
         spelt = {term: _spelling(term, vocabulary) for term in question.subject}
         known = [term for term in spelt.values() if term]
-        nameless = bool(question.names) and not any(spelt[name] for name in question.names)
-        enough = not nameless and (3 * len(known) > len(spelt) or len(known) >= 6)
-        return cls(known, bool(known) and len(known) == len(spelt), enough)
+        names, share = [spelt[name] for name in question.names], len(known) / max(1, len(spelt))
+        enough = (any(names) or not names) and (share > 1 / 3 or len(known) >= 6)
+        return cls(known, all(names) and share > 3 / 4, enough)
 
 
-def vocabulary_of(documents: Sequence[Document], language: str) -> set[str]:
+def best_wording(request: GatherRequest, documents: list[Document]) -> tuple[Question, Coverage]:
+    """The question, or what stands for it, whichever the documents cover best."""
+    language = request.scope.language
     vocabulary = {term for d in documents for term in terms(d.source.title, language)}
-    return vocabulary.union(*(c.terms for document in documents for c in document.candidates))
+    vocabulary.update(*(c.terms for document in documents for c in document.candidates))
+    texts = [request.focus] if request.hop and request.focus else []
+    texts.append(request.question)
+    if translated := translations(request):
+        found = {detect(d.candidates[0].passage.text) for d in documents if d.candidates}
+        texts += [query for query in translated if (detect(query) or "en") in found]
+    wordings = [Question.of(text, language) for text in texts]
+    covered = [(wording, Coverage.of(wording, vocabulary)) for wording in wordings]
+    question, best = max(covered, key=lambda pair: (pair[1].whole, pair[1].enough))
+    known = [term for _, each in covered if each.enough or each is best for term in each.known]
+    return question, replace(best, known=known)
+
+
+def translations(request: GatherRequest) -> list[str]:
+    """The queries that seem to be in another language than the question. Keywords are English."""
+    asked_in = request.scope.language
+    return [query for query in request.queries if asked_in and (detect(query) or "en") != asked_in]
 
 
 async def rank_pages(request: GatherRequest, pages: list[Document]) -> list[Scored]:
     """The passages that bear on the question, best first."""
-    shortlist, doubted = await compute(_shortlist, request, pages)
-    if doubted and not await _is_borne_out(*doubted, shortlist):
+    question, coverage = await compute(best_wording, request, pages)
+    focus = " ".join([request.focus, *request.queries])
+    shortlist = await compute(_matched, pages, set(coverage.known), focus, request.scope.language)
+    if not (coverage.whole or await _is_borne_out(question, coverage, shortlist)):
         return []
     return await _reranked(request, shortlist)
 
@@ -83,54 +108,25 @@ def search_text(request: GatherRequest) -> str:
     return " ".join(dict.fromkeys(filter(None, (request.focus, request.question))))
 
 
-def _shortlist(
-    request: GatherRequest, pages: list[Document]
-) -> tuple[list[Scored], tuple[Question, Coverage] | None]:
-    """Also returns the question, if the pages lack some of its words."""
-    language = request.scope.language
-    vocabulary = vocabulary_of(pages, language)
-    wordings = [Question.of(text, language) for text in _wordings(request, pages)]
-    covered = [(wording, Coverage.of(wording, vocabulary)) for wording in wordings]
-    question, coverage = max(covered, key=lambda pair: (pair[1].whole, pair[1].enough))
-    subject = {term for _, each in covered if each.enough for term in each.known}
-    subject.update(coverage.known)
-    focus = terms(" ".join([request.focus, *request.queries]), language)
-    scored = _matched(pages, subject, focus, language)
-    return scored, None if coverage.whole else (question, coverage)
-
-
-def _wordings(request: GatherRequest, pages: list[Document]) -> list[str]:
-    """The question, and what else may stand for it: a later hop, or a query that translates it."""
-    wordings = [request.focus] if request.hop and request.focus else []
-    wordings.append(request.question)
-    if asked_in := request.scope.language:
-        translations = {query: detect(query) or "en" for query in request.queries}
-        if wanted := set(translations.values()) - {asked_in}:
-            wanted &= {detect(page.text) for page in pages}
-            wordings += [query for query, language in translations.items() if language in wanted]
-    return wordings
-
-
-def _matched(
-    pages: list[Document], subject: set[str], focus: list[str], language: str
-) -> list[Scored]:
+def _matched(pages: list[Document], subject: set[str], focus: str, language: str) -> list[Scored]:
     entries = [(candidate, page) for page in pages for candidate in page.candidates]
     if not (entries and subject):
         return []
     index = Bm25(candidate.terms for candidate, _ in entries)
     fit = index.matches(sorted(subject))
-    if focus:
-        fit = (1 - _FOCUS_WEIGHT) * fit + _FOCUS_WEIGHT * index.matches(focus)
+    if focus_terms := terms(focus, language):
+        fit = (1 - _FOCUS_WEIGHT) * fit + _FOCUS_WEIGHT * index.matches(focus_terms)
     held = [[subject.intersection(c.terms) for c in page.candidates] for page in pages]
     dwelling = np.array(
         [_dwelling(page, h, subject, language) for page, h in zip(pages, held, strict=True)]
     )
+    dwelling = dwelling.clip(max=_DEVOTED)
     sizes = [len(page.candidates) for page in pages]
     on_subject = (dwelling / (dwelling.max() or 1)).repeat(sizes)
     shares = np.array([len(found) / len(subject) for page in held for found in page])
     quality = np.array([page.source.quality for page in pages]).repeat(sizes)
     scores = fit * (0.4 + 0.6 * np.maximum(on_subject, shares)) * (0.8 + 0.2 * quality)
-    scores[(on_subject < _ON_SUBJECT) & (shares < _SELF_EVIDENT)] = 0
+    scores[(on_subject < _ON_SUBJECT) & (shares <= _SELF_EVIDENT)] = 0
     return [
         Scored(float(scores[n]), *entries[n]) for n in best_first(scores, _MOST_KEPT) if scores[n]
     ]
@@ -146,7 +142,8 @@ def _dwelling(page: Document, held: list[set[str]], subject: set[str], language:
 
 async def _is_borne_out(question: Question, coverage: Coverage, shortlist: list[Scored]) -> bool:
     """The missing words may be mere phrasing, or the very thing that was asked about."""
-    best = shortlist[:3]
+    known = set(coverage.known)
+    best = nlargest(3, shortlist, key=lambda entry: len(known.intersection(entry.candidate.terms)))
     texts = [entry.passage.text for entry in best]
     scores = await rerank(question.text, texts, np.full(len(best), 0.3))
     return bool(scores.max(initial=0) >= (PLAUSIBLE if coverage.enough else CONVINCING))
@@ -154,8 +151,9 @@ async def _is_borne_out(question: Question, coverage: Coverage, shortlist: list[
 
 async def _reranked(request: GatherRequest, shortlist: list[Scored]) -> list[Scored]:
     """Reorders the best few, and spreads them between the score of the next one and 1."""
-    count = _RERANKED_FOR_FOCUS if request.focus else _RERANKED_FOR_QUESTION
-    head, tail = shortlist[:count], shortlist[count:]
+    if request.focus and request.words >= _TAKES_THEM_ALL:
+        return shortlist
+    head, tail = shortlist[:_RERANKED], shortlist[_RERANKED:]
     matches = np.array([entry.score for entry in head])
     scores = await rerank(search_text(request), [entry.passage.text for entry in head], matches)
     base = tail[0].score if tail else 0

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import warnings
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractContextManager, aclosing, asynccontextmanager
 
@@ -104,6 +105,8 @@ def _require_at_most(limit: int, items: list[str], what: str) -> None:
 async def start(runtime: Runtime) -> AsyncIterator[RetrievalServicer]:
     for library in _TALKATIVE:
         logging.getLogger(library).setLevel(logging.CRITICAL)
+    # trafilatura's own downloader, which is not used, misses a package when it is imported.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     settings, shared = runtime.settings, runtime.shared
     async with trusting_client(settings) as http, aclosing(Fetcher(settings, shared)) as fetcher:
         searcher = Searcher(chosen_backends(settings, http), shared)

@@ -1,6 +1,7 @@
 """What the calls of one run share: each search, page and snapshot is dealt with once."""
 
 import asyncio
+import logging
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -27,6 +28,8 @@ _MOST_IDLE = 24
 # A long run keeps only its latest pages. They take some five times their text in memory.
 _MOST_PAGES = 60
 _MOST_CHARACTERS = 3_000_000
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -87,9 +90,12 @@ class Session:
     async def _open(self, hit: Hit) -> Document | Unopened:
         try:
             fetched = await self.reader.read(hit, self.cache)
+            return await compute(page_document, fetched, hit, self.scope.language)
         except IbidError as error:
             return Unopened(name=hit.url, reason=str(error))
-        return await compute(page_document, fetched, hit, self.scope.language)
+        except Exception as error:  # anyone can write a page, and it must cost only itself
+            _log.warning("Reading a page raised %s", type(error).__name__)
+            return Unopened(name=hit.url, reason="Its text could not be extracted.")
 
     async def _hold(self, documents: dict[str, Document]) -> None:
         request = HoldRequest(

@@ -1,14 +1,16 @@
 """What a search back end is. A plug-in needs only this module."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from enum import Enum, auto
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import httpx
-from pydantic import SecretStr
+from pydantic import BeforeValidator, SecretStr
+from pydantic.dataclasses import dataclass as validated
 
 from ibid.fetching.pacing import Rate
 from ibid.settings import Settings
@@ -19,6 +21,9 @@ _MOST_WORDS = 50
 _MOST_SITES = 6
 _BLOCKED_SECONDS = 20
 _OUT_OF_CREDIT_SECONDS = 900
+
+# JSON can spell characters that UTF-8 or a database cannot hold.
+_Text = Annotated[str, BeforeValidator(lambda text: re.sub("[\0\ud800-\udfff]", "", text))]
 
 
 @dataclass(frozen=True)
@@ -60,22 +65,22 @@ class Query:
         return next((name for name, days in spans.items() if age < days), None)
 
 
-@dataclass(frozen=True)
+@validated(frozen=True)
 class Hit:
-    url: str
-    title: str = ""
+    url: _Text
+    title: _Text = ""
     # `YYYY-MM-DD`, or as much of that as is known.
     published: str = ""
     # The page's text, or a paper's abstract. With none, the page is fetched.
-    text: str = ""
+    text: _Text = ""
     scholarly: bool = False
 
 
-@dataclass(frozen=True)
+@validated(frozen=True)
 class Picture:
-    url: str
-    title: str = ""
-    page_url: str = ""
+    url: _Text
+    title: _Text = ""
+    page_url: _Text = ""
 
 
 @dataclass(frozen=True)
