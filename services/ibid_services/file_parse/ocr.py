@@ -22,6 +22,8 @@ MAX_PIXELS = 25_000_000
 # Tesseract's confidence, out of 100.
 _SURE, _LEGIBLE, _NOISE = 70, 55, 35
 _SHARE_OF_TIME = 0.85
+_OPTIONS = "-c thresholding_method=2"  # by neighbourhood, which copes with shadows and tinted cells
+_SIZE = 10
 _INSTALL = "Install it with `apt install tesseract-ocr` or `brew install tesseract`."
 
 
@@ -114,7 +116,7 @@ class Scanner:
         import pytesseract
 
         image.format = "PPM"  # what pytesseract saves it as, and far quicker than PNG
-        table = pytesseract.image_to_data(image, lang="+".join(_listed(self._languages)))
+        table = pytesseract.image_to_data(image, "+".join(_listed(self._languages)), _OPTIONS)
         rows = (row.split("\t") for row in table.splitlines()[1:])
         words = [
             _Word(tuple(row[2:5]), *map(float, row[6:11]), row[11].strip())
@@ -140,15 +142,15 @@ class _Word(NamedTuple):
 
 
 def _lines(words: Sequence[_Word]) -> list[Line]:
-    # The heights of words vary with their letters, so one size stands for the page.
-    size = 1.3 * median(word.height for word in words)
+    # The heights of words vary with their letters, so every page is scaled to one type size.
+    scale = _SIZE / (1.3 * median(word.height for word in words))
     lines = []
     for _, group in groupby(words, lambda word: word.line):
         line = [word for word in group if word.text != "|"]  # a table's rules
         if line and max(word.confidence for word in line) > _NOISE:
-            pieces = [Piece(word.text, word.left, word.left + word.width) for word in line]
-            bottoms = sorted(word.top + word.height for word in line)
-            lines.append(Line(closed_up(pieces, 1.5 * size), bottoms[len(bottoms) // 4], size))
+            pieces = [Piece(w.text, scale * w.left, scale * (w.left + w.width)) for w in line]
+            baseline = scale * sorted(word.top + word.height for word in line)[len(line) // 4]
+            lines.append(Line(closed_up(pieces, 1.5 * _SIZE), baseline, _SIZE, scanned=True))
     return lines
 
 

@@ -66,16 +66,19 @@ def sheet(rows: Iterable[Row], page: int = 0) -> Iterator[Block]:
     opening = list(islice(rest, _LOOKAHEAD_ROWS))
     start, end = _header_rows([row.cells for row, _ in opening])
     for row, _ in opening[:start]:
-        yield Block(text=" ".join(_distinct(row.cells)), page=page, links=row.links)
+        yield _caption(row, page)
     names = stacked([row.cells for row, _ in opening[start:end]])
     above: Sequence[str] = ()
     apart = False
     for row, after_gap in chain(opening[end:], rest):
         apart = apart or after_gap
-        if len(names) > 1 and len(alone := _distinct(row.cells)) == 1 and row.cells[0]:
-            yield Block(text=alone[0], page=page, links=row.links)
+        if len(names) > 1 and row.cells[0] and _is_lone(row.cells):
+            yield _caption(row, page)
             continue
-        if apart and _starts_a_table(row.cells, above):
+        if apart and _names_numbers(row.cells, above):
+            if 2 * sum(map(bool, row.cells)) <= sum(map(bool, above)):  # the next table's caption
+                yield _caption(row, page)
+                continue
             names = stacked([row.cells])
         elif row.cells != names:  # exports repeat the header on each page
             yield Block(text=row_text(names, row.cells), page=page, links=row.links)
@@ -103,6 +106,16 @@ def table(rows: Sequence[Sequence[Cell]], page: int = 0) -> Iterator[Block]:
         yield Block(text=text, page=page, links=row.links)
 
 
+def _caption(row: Row, page: int) -> Block:
+    return Block(text=" ".join(_distinct(row.cells)), page=page, links=row.links)
+
+
+def _is_lone(cells: Sequence[str]) -> bool:
+    """Whether there is just one cell, which may be a title that spans the table."""
+    filled = set(cells) - {""}
+    return len(filled) == 1 and (cells.count(text := filled.pop()) == 1 or not is_number(text))
+
+
 def _distinct(cells: Sequence[str]) -> list[str]:
     return [cell for cell, _ in groupby(cells) if cell]
 
@@ -118,7 +131,7 @@ def _noting_gaps(rows: Iterable[Row]) -> Iterator[tuple[Row, bool]]:
 
 def _header_rows(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
     """Where the header starts and ends. The two are equal if there is none."""
-    widths = [sum(map(bool, row)) if len(_distinct(row)) > 1 else 1 for row in rows]
+    widths = [1 if _is_lone(row) else sum(map(bool, row)) for row in rows]
     if not (wide := [width for width in widths if width > 1]):
         return 0, 0
     usual = median_high(wide)
@@ -132,9 +145,9 @@ def _header_rows(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
     return start, start + 1 + two_rows
 
 
-def _starts_a_table(cells: Sequence[str], above: Sequence[str]) -> bool:
+def _names_numbers(cells: Sequence[str], above: Sequence[str]) -> bool:
     """Whether names stand where the table above has its numbers."""
-    if not above or not are_labels(cells) or len(_distinct(cells)) < 2:
+    if not are_labels(cells):
         return False
     under = [cell for cell, over in zip(cells, above, strict=False) if cell and is_number(over)]
     placeholders = {"n/a", "na", "nan", "none", "null", "tbd", "unknown"}

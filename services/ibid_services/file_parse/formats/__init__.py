@@ -68,8 +68,9 @@ def _kind_of_compound_file(data: bytes, job: Job) -> str:
 
     def has(stream: str) -> bool:
         name = f"{stream}\0".encode("utf-16-le")
-        entry = re.escape(name) + b".{%d}%c\0" % (64 - len(name), len(name))
-        return any(found.start() % 128 == 0 for found in re.finditer(entry, data, re.DOTALL))
+        # A directory entry takes 128 bytes: a name, padded to 64, and then its length.
+        starts = (found.start() for found in re.finditer(re.escape(name), data))
+        return any(at % 128 == 0 and data[at + 64] == len(name) for at in starts)
 
     if has("EncryptedPackage"):
         raise job.locked()

@@ -6,6 +6,8 @@ about the ends of each line, and about the spaces only where a line is too wide 
 
 import math
 import re
+import sys
+from bisect import bisect
 from collections.abc import Iterator
 from ctypes import c_double, c_int, create_string_buffer
 
@@ -17,13 +19,20 @@ from ibid_services.file_parse.document import raised, tidy
 from ibid_services.file_parse.inline import is_web_address
 from ibid_services.file_parse.layout.lines import CELL_GAP, Line, Piece, closed_up
 
-# PDFium writes a hyphen at the end of a line as U+FFFE or U+0002, with no line break after it.
-_LINE = re.compile(r"[^\s\ufffe\x02](?:[^\r\n\ufffe\x02]*[^\s\ufffe\x02])?[\ufffe\x02]?")
+# A hyphen at the end of a line, which PDFium follows with no line break.
+_HYPHEN = "\ufffe"
+_LINE = re.compile(rf"[^\s{_HYPHEN}](?:[^\r\n{_HYPHEN}]*[^\s{_HYPHEN}])?{_HYPHEN}?")
+_HYPHEN_OR_UNKNOWN = re.compile(f"[\x00\x02{_HYPHEN}]")
 _WORD = re.compile(r"\S+")
 _TWO_NUMBERS = re.compile(r"\d\S* \W?\d")
 _MAYBE_RAISED = re.compile(
-    r"(?:(?<=[^\W\d])|(?<=[^\d ][.,)”])|(?<=\d{4}[.,]))\d{1,3}\b|(?<=\b10)[-−]?\d\d?\b|^\d{1,3}(?= ?[^\W\d])"
+    r"""(?=[-−\d]) (?:
+        (?: ^ | (?<=[^\W\d]) | (?<=[^\d ][.,)”]) | (?<=\d{4}[.,]) ) \d{1,3} (?!\d)  # a note's mark
+        | (?<=\b10) [-−]? \d\d? \b  # a power of ten
+    )""",
+    re.VERBOSE,
 )
+_FF = re.compile(r"(?<=[A-Za-z])↵")  # what macOS makes of TeX's ligature
 _DIGIT = re.compile(r"\d")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx", re.I)
 _PROSE_WIDTH = 0.53  # of a character, at most, in times the type size
@@ -36,50 +45,62 @@ class PageText:
         self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
         self._x, self._y, self._font = c_double(), c_double(), create_string_buffer(128)
         self._across = (1, 0)  # the direction in which the current line runs
-        self._lines: list[tuple[int, Line]] = []
-        self.text: str = self._text_page.get_text_range(errors="replace")
-        # Places are looked up by position in the text, which must therefore leave nothing out.
-        if len(self.text) != (count := self._text_page.count_chars()):
-            codes = (pdfium.FPDFText_GetUnicode(self._handle, n) for n in range(count))
-            self.text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+        self.text = self._characters()
 
     def lines(self) -> list[Line]:
+        starts: list[int] = []
+        lines: list[Line] = []
         for found in _LINE.finditer(self.text):
-            line = self._line(found.start(), found.end())
-            if not self._lines or not _extended(self._lines[-1][1], line):
-                self._lines.append((found.start(), line))
-        for index, link in self._links():
-            owners = [line for start, line in self._lines if start <= index]
-            if owners:
-                owners[-1].links.append(link)
-        return [line for _, line in self._lines]
+            for start, line in self._lines_in(*found.span()):
+                if not lines or not _extended(lines[-1], line):
+                    starts.append(start)
+                    lines.append(line)
+        for index, link in self._links() if lines else ():
+            lines[max(0, bisect(starts, index) - 1)].links.append(link)
+        return lines
 
     def has_text_in(self, box: tuple[float, float, float, float]) -> bool:
         return len(self._text_page.get_text_bounded(*box).split()) > 10
 
-    def _line(self, start: int, end: int) -> Line:
+    def _characters(self) -> str:
+        """Places are looked up by position in this text, so it must leave nothing out."""
+        text: str = self._text_page.get_text_range(errors="replace")
+        if len(text) != (count := self._text_page.count_chars()):
+            codes = (pdfium.FPDFText_GetUnicode(self._handle, n) for n in range(count))
+            text = "".join(chr(min(code, sys.maxunicode)) for code in codes)
+
+        def told_apart(found: re.Match[str]) -> str:
+            return _HYPHEN if pdfium.FPDFText_IsHyphen(self._handle, found.start()) else "\ufffd"
+
+        return _HYPHEN_OR_UNKNOWN.sub(told_apart, text)
+
+    def _lines_in(self, start: int, end: int) -> Iterator[tuple[int, Line]]:
+        """Usually one, but PDFium sometimes misses a line break."""
+        size = self._turn_to(end - 1)
+        if self._baseline(end - 1) - (top := self._baseline(start)) > size:
+            for index in range(start + 1, end):
+                if not self.text[index].isspace() and self._baseline(index) - top > size:
+                    yield start, self._line(start, start + len(self.text[start:index].rstrip()), 0)
+                    start, top = index, self._baseline(index)
+        yield start, self._line(start, end, size)
+
+    def _line(self, start: int, end: int, last_size: float) -> Line:
         text, middle = self.text[start:end], (start + end) // 2
-        if self.text[middle] == " ":
+        while self.text[middle].isspace():
             middle -= 1
-        size = max(self._turn_to(middle), self._turn_to(start)) or 1
+        size = max(self._turn_to(middle), last_size) or 1
         baseline = self._baseline(middle)
         left, right = self._extent(start)[0], self._extent(end - 1)[1]
         if _DIGIT.search(text):
             text = self._with_superscripts(text, start, baseline - 0.2 * size)
-        spans = [(0, len(text))]
+        pieces = [Piece(_spelled(text), min(left, right), max(left, right))]
         if right - left > _PROSE_WIDTH * size * len(text) or _TWO_NUMBERS.search(text):
-            spans = [word.span() for word in _WORD.finditer(text)]
-        if len(spans) == 1:
-            pieces = [Piece(_spelled(text), min(left, right), max(left, right))]
-        else:
-            words = [
-                Piece(
-                    _spelled(text[a:b]), self._extent(start + a)[0], self._extent(start + b - 1)[1]
-                )
-                for a, b in spans
-            ]
-            pieces = closed_up(words, size)
+            pieces = closed_up([self._word(word, start) for word in _WORD.finditer(text)], size)
         return Line(pieces, baseline, size, self._is_bold(start) and self._is_bold(end - 1))
+
+    def _word(self, word: re.Match[str], offset: int) -> Piece:
+        first, last = self._extent(offset + word.start()), self._extent(offset + word.end() - 1)
+        return Piece(_spelled(word[0]), first[0], last[1])
 
     def _with_superscripts(self, text: str, start: int, above: float) -> str:
         def placed(found: re.Match[str]) -> str:
@@ -121,16 +142,17 @@ class PageText:
                 continue
             url = tidy(target.value.decode(errors="replace"))
             if is_web_address(url) and pdfium.FPDFLink_GetAnnotRect(link, box):
-                text = self._text_page.get_text_bounded(box.left, box.bottom, box.right, box.top)
                 x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+                # A band through the middle, since the box touches the lines above and below.
+                text = self._text_page.get_text_bounded(box.left + 1, y - 2, box.right - 1, y + 1)
                 if (index := self._text_page.get_index(x, y, 5, 5)) is not None:
                     yield index, Block.Link(text=tidy(text), url=url)
 
 
 def _spelled(text: str) -> str:
-    if text.isascii() and text[-1] != "\x02":
+    if text.isascii():
         return text
-    text = text[:-1] + "-" if text[-1] in "\ufffe\x02" else text
+    text = _FF.sub("ff", text.replace(_HYPHEN, "-"))
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # pairs surrogates
 
 

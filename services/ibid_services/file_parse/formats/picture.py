@@ -13,7 +13,7 @@ from ibid_services.file_parse.layout.paragraphs import arrange
 from ibid_services.file_parse.ocr import MAX_PIXELS, Scanner
 
 _LARGEST_MEGAPIXELS = 250
-_SMALL_SIDE = 1500  # pixels; the letters of a smaller picture are too fine for tesseract
+_SMALL_SIDE = 800  # pixels; the letters of a smaller picture are too fine for tesseract
 
 
 def read(data: bytes, job: Job) -> Document:

@@ -67,4 +67,5 @@ def _is_heading(line: str, before: Sequence[str], after: Sequence[str]) -> bool:
         return not ends_sentence(line)
     stands_out = not before or ends_sentence(before[-1]) or line.isupper()
     is_title = line[-1].isalnum() and not line[0].islower() and line == without_bullet(line)
-    return stands_out and is_title and ": " not in line and ends_sentence(after[-1])
+    leads_prose = ends_sentence(after[-1]) and not after[-1].endswith(":")
+    return stands_out and is_title and ": " not in line and leads_prose

@@ -1,9 +1,9 @@
 """Finding tables on a page, by text that lines up in rows and columns."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from ibid_services.file_parse.document import tidy
 from ibid_services.file_parse.layout.lines import Line, Piece
@@ -12,7 +12,8 @@ from ibid_services.file_parse.tables import are_labels, is_number, row_text, sta
 
 _CELL_WORDS = 6
 _HEADER_ROWS = 3
-_ROW_GAP = 3.2  # times the type size
+# In times the type size.
+_CELL_WIDTH, _ROW_GAP = 18, 3.2
 
 Span = tuple[float, float]
 
@@ -25,7 +26,7 @@ class Grid:
     rows: list[list[str]]
 
     def continue_from(self, earlier: "Grid") -> None:
-        """A table that runs over the page keeps its column names."""
+        """A table that goes on after a break keeps its column names."""
         pairs = zip(self.columns, earlier.columns, strict=False)
         aligned = len(self.columns) == len(earlier.columns) and all(_overlap(*p) > 0 for p in pairs)
         if aligned and not self.names:
@@ -53,7 +54,7 @@ def _possible_cells(lines: Sequence[Line]) -> Iterator[Line]:
                 yield line
                 prose = None
                 continue
-        elif words <= _CELL_WORDS and len(line.text) < 40:
+        elif words <= _CELL_WORDS and line.right - line.left < _CELL_WIDTH * line.size:
             if not prose or not 0 < line.baseline - prose.baseline < 1.6 * line.size:
                 yield line
                 prose = None
@@ -100,11 +101,27 @@ def _grid(rows: Sequence[list[Line]]) -> Grid | None:
         return None
     labels = list(takewhile(lambda row: are_labels(piece.text for piece in row), pieces))
     depth = len(labels) if numeric and len(labels) <= _HEADER_ROWS else min(1, len(labels))
-    names = stacked([_cells(row, columns, spanning=True) for row in pieces[:depth]])
+    names = _names(pieces[:depth], columns)
     if depth == len(pieces) or sum(map(bool, names)) < width / 2:
         depth, names = 0, []
     body = _with_wrapped_cells([_cells(row, columns) for row in pieces[depth:]])
     return Grid([line for row in rows for line in row], columns, names, body)
+
+
+def _names(header: Sequence[list[Piece]], columns: Sequence[Span]) -> list[str]:
+    rows = [_cells(row, columns, spanning=True) for row in header]
+    for groups in rows[:-1]:
+        # A name that recurs once for each group above it belongs to those groups in turn.
+        places: defaultdict[str, list[int]] = defaultdict(list)
+        for n, name in enumerate(rows[-1]):
+            places[name].append(n)
+        recurring = [found for name, found in places.items() if name and len(found) > 1]
+        over = [name for name, _ in groupby(groups[min(recurring, default=[0])[0] :]) if name]
+        for found in recurring:
+            if len(found) == len(over):
+                for n, group in zip(found, over, strict=True):
+                    groups[n] = group
+    return stacked(rows)
 
 
 def _pieces(row: Sequence[Line]) -> list[Piece]:

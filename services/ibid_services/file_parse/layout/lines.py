@@ -24,6 +24,8 @@ class Line:
     baseline: float
     size: float
     bold: bool = False
+    # Whether OCR read it, in which case its size is nominal.
+    scanned: bool = False
     links: list[Block.Link] = field(default_factory=list)
 
     @property

@@ -17,13 +17,14 @@ from ibid_services.file_parse.layout.wrapping import (
     starts_item,
     without_bullet,
 )
+from ibid_services.file_parse.tables import is_number
 
 _SENTENCE_END = re.compile(
     r"(?<=[^\W\d]{3}|.\d\d|..[)\]”])[.!?][”’\")⁰¹²³⁴-⁹]* (?=[^a-z\d])|[。！？]"
 )
 _HEADING_CHARACTERS = 200
 # How many notes, captions and the like may stand between the halves of a paragraph.
-_INTERRUPTIONS = 12
+_INTERRUPTIONS = 40
 
 
 @dataclass
@@ -61,14 +62,14 @@ def arrange(pages: Sequence[Page]) -> Iterator[Block]:
 
 def _items(pages: Sequence[Page]) -> Iterator[_Paragraph | Block]:
     margins = repeated_margins(pages)
-    last_grid: Grid | None = None
+    last_grid: list[Grid] = []
     for page in pages:
         grids = find_grids(
             [line for line in page.lines if line not in margins or len(line.pieces) > 2]
         )
-        if grids and last_grid:
-            grids[0].continue_from(last_grid)
-        last_grid = grids[-1] if grids else None
+        for earlier, later in pairwise([*last_grid, *grids]):
+            later.continue_from(earlier)
+        last_grid = grids[-1:]
         grid_of = {line: grid for grid in grids for line in grid.lines}
         prose = [line for line in page.lines if line not in grid_of and line not in margins]
         starts = {group[0]: group for group in _grouped(prose)}
@@ -121,6 +122,8 @@ def _starts_paragraph(above: Line, line: Line, margin: float) -> bool:
         return True
     if above.text[-1] == "-" or (text[0].islower() and not finished and not starts_item(text)):
         return False
+    if _has_figures_in_columns(above) or _has_figures_in_columns(line):
+        return True
     first_word = (line.right - line.left) / len(text) * min(len(text.partition(" ")[0]), 14)
     centred = abs(above.left + above.right - line.left - line.right) < line.size
     had_room = margin - above.right > first_word + (1 if finished else 3) * line.size
@@ -131,6 +134,10 @@ def _starts_paragraph(above: Line, line: Line, margin: float) -> bool:
     indented = line.left - above.left > 0.7 * line.size and not starts_item(above.text)
     listed = starts_item(text) and (finished or starts_item(above.text) or above.text[-1] == ";")
     return listed or (finished and (indented or text[0] in "¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def _has_figures_in_columns(line: Line) -> bool:
+    return any(is_number(piece.text) for piece in line.pieces[1:])
 
 
 def _rejoined(items: Iterator[_Paragraph | Block]) -> list[_Paragraph | Block]:
@@ -187,6 +194,7 @@ def _same_size(one: Line, other: Line) -> bool:
 def _is_heading(item: _Paragraph, text: str, body_size: float) -> bool:
     if len(text) > _HEADING_CHARACTERS or len(item.lines) > 3 or not re.search(r"[^\W\d]{2}", text):
         return False
-    size, bold = item.lines[0].size / body_size, all(line.bold for line in item.lines)
+    size = 1 if item.lines[0].scanned else item.lines[0].size / body_size
+    bold = all(line.bold for line in item.lines)
     stands_out = size > 1.12 or (size > 0.93 and (bold or text.isupper()))
     return stands_out and text[-1] not in ".,;。" and not text[0].islower()

@@ -44,7 +44,7 @@ class Unwrapper:
         """The line, ending as it must for the next one to follow."""
         last = line.rpartition(" ")[2]
         if "://" in last and last[-1] in "/-_=." and not after[0].isupper():
-            in_address = last[-1] in "-_=" or "/" in after.partition(" ")[0]
+            in_address = last.endswith(("-", "_", "=", "//")) or "/" in after.partition(" ")[0]
             return line if in_address else f"{line} "
         if line[-1] in _HYPHENS and line[-2:-1].isalnum():
             return self._mended(line, after)

@@ -22,7 +22,13 @@ def as_markdown(run: Run) -> bytes:
 
 
 def as_json(run: Run) -> bytes:
-    return f"{MessageToJson(run, preserving_proto_field_name=True, ensure_ascii=False)}\n".encode()
+    text = MessageToJson(
+        run,
+        preserving_proto_field_name=True,
+        always_print_fields_with_no_presence=True,
+        ensure_ascii=False,
+    )
+    return f"{text}\n".encode()
 
 
 def as_csv(run: Run) -> bytes:

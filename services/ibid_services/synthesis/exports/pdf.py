@@ -14,6 +14,7 @@ from ibid.v1.run_pb2 import Run
 from ibid_services.synthesis.exports.outline import outline_of
 
 _TEMPLATE = Path(__file__).parent / "templates" / "report.typ"
+_EAST_ASIAN = ("CJK", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH", "HIRAGANA", "KATAKANA", "HANGUL")
 _NO_GLYPH = re.compile(r'the text [`"]+(.+?)[`"]+ could not be displayed')
 
 
@@ -41,7 +42,7 @@ def _no_font(text: str) -> WrongState:
     package = "fonts-noto-core"
     if unicodedata.category(text[0]) == "So":
         package = "fonts-noto-color-emoji"
-    elif unicodedata.east_asian_width(text[0]) in "WFH":
+    elif unicodedata.name(text[0], "").startswith(_EAST_ASIAN):
         package = "fonts-noto-cjk"
     return WrongState(
         f"No font where Ibid runs can draw “{text}”, which the report holds.",

@@ -101,7 +101,7 @@ class _Writer:
             self._footnotes.add(paragraph, [_note(cite, sentence) for cite in sentence.cites])
         if sentence.mark:
             style = "Analysis" if sentence.mark == "analysis" else "Uncertain"
-            write(paragraph, " ")
+            write(paragraph, " ").font.rtl = self._report.rtl or None
             write(paragraph, f"({sentence.mark})", style)
 
     def _table(self, block: Block) -> None:
@@ -119,7 +119,7 @@ class _Writer:
             row = table.add_row()
             row._tr.get_or_add_trPr().append(element("cantSplit"))
             cells = [styled(cell.paragraphs[0], "Table Text", block.rtl) for cell in row.cells]
-            cited = "".join(f"[{cite.place}]" for cite in sentence.cites)
+            cited = "".join(_bracketed(cite, block.rtl) for cite in sentence.cites)
             for paragraph, text in zip(cells, [*sentence.cells, cited], strict=True):
                 write(paragraph, text)
             self._marks(cells[-1], sentence)
@@ -144,10 +144,16 @@ class _Writer:
 
 
 def _note(cite: Cite, sentence: Sentence) -> str:
-    source = f"[{cite.place}] {_shortened(cite.title, _TITLE_CHARACTERS)}"
+    place = _bracketed(cite, is_right_to_left(cite.title + cite.quote))
+    source = f"{place} {_shortened(cite.title, _TITLE_CHARACTERS)}"
     if cite.quote in ("", sentence.text):
         return source
     return f"{source}: “{_shortened(cite.quote, _QUOTE_CHARACTERS)}”"
+
+
+def _bracketed(cite: Cite, rtl: bool) -> str:
+    """In a line that runs leftwards, a mark keeps the number ahead of the page."""
+    return f"[\N{LEFT-TO-RIGHT MARK}{cite.place}]" if rtl else f"[{cite.place}]"
 
 
 def _shortened(text: str, most: int) -> str:

@@ -9,12 +9,12 @@ from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt, RGBColor
+from docx.styles.styles import Styles
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
 from ibid_services.synthesis.exports.outline import is_right_to_left
 
-TEXT_WIDTH = Mm(158)
 INK, QUIET, RULE, ACCENT, WASH = "1C2226", "5D676E", "DDE1E3", "14565F", "EEF4F4"
 DOUBT, DOUBT_WASH = "8A5200", "FCF0D8"
 SERIF, SANS = "Cambria", "Calibri"
@@ -66,6 +66,14 @@ def set_up(document: Document, language: str) -> None:
     section, styles = document.sections[0], document.styles
     section.page_width, section.page_height = Mm(210), Mm(297)
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Mm(26)
+    # Without this, Word opens the file in its mode for old documents.
+    for mode in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
+        mode.set(qn("w:val"), "15")
+    _add_styles(styles)
+    _set_language(styles, language)
+
+
+def _add_styles(styles: Styles) -> None:
     for name, (font, size, colour, bold, *space) in (_PARAGRAPH_STYLES | _CHARACTER_STYLES).items():
         kind = WD_STYLE_TYPE.PARAGRAPH if space else WD_STYLE_TYPE.CHARACTER
         style = styles[name] if name in styles else styles.add_style(name, kind)
@@ -90,6 +98,10 @@ def set_up(document: Document, language: str) -> None:
     hanging = styles["Source"].paragraph_format
     hanging.left_indent, hanging.first_line_indent = Mm(9), Mm(-9)
     styles.add_style("footnote reference", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+
+
+def _set_language(styles: Styles, language: str) -> None:
+    """Word chooses fonts and dictionaries by it."""
     script = {"zh": "eastAsia", "ja": "eastAsia", "ko": "eastAsia"}.get(language, "val")
     script = "bidi" if language in ("ar", "fa", "he", "ur") else script
     for tag in styles.element.xpath("w:docDefaults//w:lang"):
@@ -127,6 +139,8 @@ class Footnotes:
         name, main = PackURI("/word/footnotes.xml"), document.part
         part = XmlPart(name, CONTENT_TYPE.WML_FOOTNOTES, self._notes, main.package)
         main.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+        separators = element("footnotePr", element("footnote", id=-1), element("footnote", id=0))
+        document.settings.element.find(qn("w:compat")).addprevious(separators)
 
     def add(self, paragraph: Paragraph, lines: list[str]) -> None:
         """Puts a note's number at the end of the paragraph, and the note at the page's foot."""

@@ -83,7 +83,7 @@
     (calc.min(longest(cells.join(" ").split(" ")), 20) + 2 * calc.sqrt(longest(cells)) + 2) * 1fr
   }
   block(above: 1.5em, below: 1.6em, table(
-    columns: (..range(count - 1).map(share), 21mm),
+    columns: (..range(count - 1).map(share), 26mm),
     inset: (x: if count > 8 { 3pt } else { 7pt }, y: 7.5pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { 0.5pt + rule }),
     fill: (_, y) => if y == 0 { wash },
@@ -113,7 +113,7 @@
   ("Ibid research report", report.date).filter(each => each != "").join("  ·  "),
 )))
 #let title-size = if report.long and report.title.clusters().len() < 120 { 30pt } else { 20pt }
-#block(above: 16pt, below: 20pt, par(leading: if airy { 0.65em } else { 0.45em }, justify: false, text(size: title-size, weight: "bold", report.title)))
+#block(above: 22pt, below: 22pt, par(leading: title-size * if airy { 0.7 } else { 0.48 }, justify: false, text(size: title-size, weight: "bold", report.title)))
 #if report.question != "" { block(below: 20pt, text(size: 13pt, fill: quiet, report.question)) }
 #if report.tally != "" { panel(report.tally, accent, wash) }
 #for notice in report.notices { panel(notice, doubt, doubt-wash) }

@@ -1,0 +1,121 @@
+import csv
+import io
+import random
+import textwrap
+
+import pytest
+
+from tests.services.file_parse.making import SENTENCES
+from tests.services.file_parse.parsing import parse, texts
+
+CLEAN = "City,Note,Size\nZürich,größer als Genève,421\nMálaga,señora,578\n"
+ROWS = ["City: Zürich; Note: größer als Genève; Size: 421", "City: Málaga; Note: señora; Size: 578"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.csv", CLEAN),
+        ("A.CSV", CLEAN.replace(",", ";")),
+        ("a.csv", "sep=;\n" + CLEAN.replace(",", ";")),
+        ("a.csv", CLEAN.replace(",", " , ").replace("\n", "\r\n")),
+        ("a.csv", CLEAN.replace("\n", ",,\n,,,,\n")),
+        ("a.csv", CLEAN.encode("utf-8-sig")),
+        ("a.csv", CLEAN.encode("cp1252")),
+        ("a.txt", CLEAN.replace(",", "\t").encode("utf-16")),
+        ("a.xls", CLEAN.replace(",", "|")),
+    ],
+)
+async def test_a_table_reads_the_same_however_it_was_saved(host, name, data):
+    assert await texts(host, name, data) == ROWS
+
+
+async def test_a_title_above_the_header_is_kept_apart(host):
+    found = await texts(host, "a.csv", f"Cities, by size\nExported 2024-01-01\n\n{CLEAN}")
+    assert found == ["Cities by size", "Exported 2024-01-01", *ROWS]
+
+
+async def test_numbers_in_the_first_row_are_not_taken_for_names(host):
+    assert await texts(host, "a.csv", "Oslo;1,5\nBodø;2,5\n") == ["Oslo; 1,5", "Bodø; 2,5"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_any_cell_stays_under_its_own_name(host, seed):
+    chance, file = random.Random(seed), io.StringIO()
+    values = ["7", "1,5", "a;b", 'say "hi"', "two\nlines", "x|y"]
+    rows = [[f"row {n}", *chance.choices(values, k=2)] for n in range(60)]
+    csv.writer(file, delimiter=chance.choice(",;\t|")).writerows([["Id", "A", "B"], *rows])
+    expected = [f"Id: {name}; A: {a}; B: {b}".replace("\n", " ") for name, a, b in rows]
+    assert await texts(host, "a.csv", file.getvalue()) == expected
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_wrapped_text_is_unwrapped(host, seed):
+    chance = random.Random(seed)
+    paragraphs = [" ".join(chance.choices(SENTENCES, k=chance.randint(1, 5))) for _ in range(6)]
+    width = chance.randint(45, 110)
+    wrapped = "\n\n".join(textwrap.fill(paragraph, width) for paragraph in paragraphs)
+    assert await texts(host, "a.txt", wrapped) == paragraphs
+
+
+async def test_lines_that_stand_alone_stay_apart(host):
+    log = [
+        f"2024-01-0{n} 10:00 Pump {n} stopped after running for several hours" for n in range(1, 6)
+    ]
+    assert await texts(host, "a.txt", "\n".join(log)) == log
+    assert await texts(host, "a.txt", "\n".join(SENTENCES)) == SENTENCES
+
+
+async def test_markdown_loses_its_markup_and_keeps_its_code_and_links(host):
+    source = """---
+title: "Harbour notes"
+date: 2020-02-03
+---
+# Ice
+
+It *froze* in **1947**,
+says [the log](https://port.example/log). It thawed in 1948.[1](https://port.example/may)
+
+- Buy `salt`
+
+| Port | Ships |
+| --- | --- |
+| Oslo | 7 |
+
+```python
+if cold:
+    wait()
+```
+
+[^a]: https://port.example/note
+"""
+    read = await parse(host, "a.md", source)
+    assert (read.title, read.published, read.blocks[0].heading) == (
+        "Harbour notes",
+        "2020-02-03",
+        True,
+    )
+    assert [block.text for block in read.blocks] == [
+        "Ice",
+        "It froze in 1947, says the log. It thawed in 1948.[1]",
+        "Buy salt",
+        "Port: Oslo; Ships: 7",
+        "```python\nif cold:\n    wait()\n```",
+        "[^a]: https://port.example/note",
+    ]
+    assert [link.text for link in read.blocks[1].links] == ["the log", "[1]"]
+
+
+async def test_a_page_is_read_whole_but_for_what_it_hides(host):
+    page = """<!doctype html><title>Port</title><style>p {}</style><nav>Home</nav><h2>Depth</h2>
+<div>It is 10<sup>2</sup> cm <span hidden>never</span>deep.<p>Second.</p>Third.</div>
+<script>alert(1)</script><table><tr><th>Built<td>1902<tr><th>Owner<td>The town</table>"""
+    expected = ["Home", "Depth", "It is 10² cm deep.", "Second.", "Third."]
+    assert await texts(host, "a.doc", page) == [*expected, "Built: 1902", "Owner: The town"]
+
+
+async def test_json_keeps_its_keys_and_its_numbers_as_written(host):
+    data = '{"port": "Oslo", "fee": 1.50, "ships": [{"name": "Fram", "tags": ["old", "oak"]}]}'
+    expected = ["port: Oslo; fee: 1.50", "ships › name: Fram; tags: old, oak"]
+    assert await texts(host, "a.json", data) == expected
+    assert await texts(host, "a.jsonl", '{"a": 1}\n{"a": true}\n') == ["a: 1", "a: true"]
