@@ -1,0 +1,92 @@
+import { type Run, Run_State } from "@proto/run_pb";
+import * as Menu from "@radix-ui/react-dropdown-menu";
+import { useMutation } from "@tanstack/react-query";
+import { CornerDownRight, Download } from "lucide-react";
+import { Link } from "wouter";
+import { saveExport } from "@/api/files";
+import { dotted, duration, moment } from "@/format";
+import { Button, CopyButton } from "@/ui/buttons";
+import { Failure, Spinner } from "@/ui/states";
+import type { Log } from "./log";
+import { depthName, isActive, stateName } from "./states";
+
+const FORMATS = {
+  pdf: "PDF",
+  docx: "Word",
+  html: "Web page",
+  md: "Markdown",
+  txt: "Plain text",
+  csv: "Claims and evidence",
+  json: "Everything, as data",
+};
+
+/** It is the same height before and after a run ends, so that the report does not move. */
+export function RunHeader({ run, log }: { run: Run; log: Log }) {
+  const save = useMutation({
+    mutationFn: (format: string) => saveExport(run.id, format, run.report?.title || run.question),
+  });
+  const unusual = run.state !== Run_State.COMPLETE && stateName(run.state);
+  return (
+    <header className="report-header">
+      {run.parent && (
+        <Link className="row muted small" href={`/runs/${run.parent}`}>
+          <CornerDownRight /> Follows an earlier report
+        </Link>
+      )}
+      <h1 dir="auto" data-long={run.question.length > 160 || undefined}>
+        {run.question}
+      </h1>
+      {isActive(run) ? (
+        <Status run={run} log={log} />
+      ) : (
+        <div className="row">
+          <p className="grow muted small">
+            {dotted(
+              unusual,
+              depthName(run),
+              run.usage && duration(run.usage.seconds),
+              moment(run.created),
+            )}
+          </p>
+          {run.report && <CopyButton text={run.report.markdown} />}
+          {run.report && <ExportMenu busy={save.isPending} onPick={save.mutate} />}
+        </div>
+      )}
+      <Failure error={save.error} />
+    </header>
+  );
+}
+
+function Status({ run, log }: { run: Run; log: Log }) {
+  const done = log.progress.reduce((most, { percent }) => Math.max(most, percent), 0);
+  const message = log.waiting ? stateName(Run_State.WAITING) : log.progress.at(-1)?.message;
+  return (
+    <div className="row status">
+      {!log.waiting && <Spinner />}
+      <p className="grow clipped" role="status">
+        {message ?? stateName(run.state)}
+      </p>
+      <span className="meter-track" role="progressbar" aria-label="Progress" aria-valuenow={done}>
+        <span style={{ width: `${done}%` }} />
+      </span>
+    </div>
+  );
+}
+
+function ExportMenu({ busy, onPick }: { busy: boolean; onPick: (format: string) => void }) {
+  return (
+    // A modal menu would add a <style> element, which the content security policy refuses.
+    <Menu.Root modal={false}>
+      <Menu.Trigger asChild>
+        <Button>{busy ? <Spinner /> : <Download />} Export</Button>
+      </Menu.Trigger>
+      <Menu.Content className="menu floating" align="end" sideOffset={6}>
+        {Object.entries(FORMATS).map(([format, label]) => (
+          <Menu.Item key={format} onSelect={() => onPick(format)}>
+            {label} <span className="muted">.{format}</span>
+          </Menu.Item>
+        ))}
+      </Menu.Content>
+    </Menu.Root>
+  );
+}

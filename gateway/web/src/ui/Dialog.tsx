@@ -1,0 +1,67 @@
+import { useMutation } from "@tanstack/react-query";
+import { Trash2 } from "lucide-react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { Button, IconButton } from "./buttons";
+import { Failure } from "./states";
+
+type Props = { label: string; className?: string; onClose: () => void; children: ReactNode };
+
+/** The browser's own modal, which traps focus and closes on Escape. Open while it is mounted. */
+export function Dialog({ label, className = "stack", onClose, children }: Props) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    return () => dialog?.close();
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      className={className}
+      aria-label={label}
+      closedby="any"
+      onClose={(event) => event.currentTarget.open || onClose()}
+    >
+      {children}
+    </dialog>
+  );
+}
+
+type DeleteProps = {
+  label: string;
+  /** What will be lost. */
+  children: ReactNode;
+  action: () => Promise<unknown>;
+  spelledOut?: boolean;
+};
+
+/** Asks before doing something that cannot be undone. */
+export function DeleteButton({ label, children, action, spelledOut }: DeleteProps) {
+  const [asking, setAsking] = useState(false);
+  const [open, close] = [() => setAsking(true), () => setAsking(false)];
+  const deletion = useMutation({ mutationFn: action, onSuccess: close });
+  return (
+    <>
+      {spelledOut ? (
+        <Button icon={Trash2} onClick={open}>
+          {label}
+        </Button>
+      ) : (
+        <IconButton icon={Trash2} label={label} onClick={open} />
+      )}
+      {asking && (
+        <Dialog label={label} onClose={close}>
+          <h2>{label}?</h2>
+          <p className="muted">{children} This cannot be undone.</p>
+          <Failure error={deletion.error} />
+          <div className="row end">
+            <Button onClick={close}>Keep</Button>
+            <Button tone="danger" busy={deletion.isPending} onClick={() => deletion.mutate()}>
+              {label.split(" ")[0]}
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
