@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 from ibid.text.decoding import decode
 
-# Footnote marks would read as a report's own citations.
 _FURNITURE = [
+    # trafilatura takes these for text when a page has little else.
+    "//nav",
+    "//footer",
+    # Footnote marks would read as a report's own citations.
     "//sup[contains(@class, 'reference') or contains(@class, 'noprint')]",
     "//span[contains(@class, 'mw-editsection')]",
     "//ol[contains(@class, 'references')]",

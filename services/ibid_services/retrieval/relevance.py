@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ibid.cpu import compute
-from ibid.ranking import Bm25, best_first, rerank
+from ibid.ranking import WORDS_ALONE, Bm25, best_first, rerank
 from ibid.text.language import detect
 from ibid.text.terms import terms
 from ibid.v1.evidence_pb2 import Passage
@@ -36,6 +36,8 @@ _SELF_EVIDENT = 0.5
 # On the scale of `ibid.ranking`: enough when the words agree, and enough though they do not.
 PLAUSIBLE = 0.05
 CONVINCING = 0.3
+# A match of words that leaves the verdict to the cross-encoder, and without one is plausible.
+_UNDECIDED = 0.3
 _MISSPELT = 0.84
 
 
@@ -145,7 +147,7 @@ async def _is_borne_out(question: Question, coverage: Coverage, shortlist: list[
     known = set(coverage.known)
     best = nlargest(3, shortlist, key=lambda entry: len(known.intersection(entry.candidate.terms)))
     texts = [entry.passage.text for entry in best]
-    scores = await rerank(question.text, texts, np.full(len(best), 0.3))
+    scores = await rerank(question.text, texts, np.full(len(best), _UNDECIDED), WORDS_ALONE)
     return bool(scores.max(initial=0) >= (PLAUSIBLE if coverage.enough else CONVINCING))
 
 
@@ -155,7 +157,8 @@ async def _reranked(request: GatherRequest, shortlist: list[Scored]) -> list[Sco
         return shortlist
     head, tail = shortlist[:_RERANKED], shortlist[_RERANKED:]
     matches = np.array([entry.score for entry in head])
-    scores = await rerank(search_text(request), [entry.passage.text for entry in head], matches)
+    texts = [entry.passage.text for entry in head]
+    scores = await rerank(search_text(request), texts, matches, WORDS_ALONE)
     base = tail[0].score if tail else 0
     lifted = [
         entry._replace(score=base + (1 - base) * float(score))
