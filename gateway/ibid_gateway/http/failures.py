@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.responses import JSONResponse, Response
 
-from ibid.errors import IbidError, InvalidInput, Unauthenticated
+from ibid.errors import BadSetting, IbidError, InvalidInput, Unauthenticated, Unavailable
 
 Json = dict[str, Any]
 ErrorShape = Callable[[IbidError], Json]
@@ -35,6 +35,8 @@ def error_response(error: IbidError, shape: ErrorShape = error_body) -> Response
 
 
 def reportable(failure: Exception) -> IbidError:
+    if isinstance(failure, BadSetting):
+        return Unavailable(str(failure))  # the operator's mistake, not the client's
     if isinstance(failure, IbidError):
         return failure
     _log.error("An HTTP request failed", exc_info=failure)

@@ -32,6 +32,8 @@ async def serve_http(
         timeout_graceful_shutdown=_CLEAN_UP_SECONDS,
     )
     config.load()
+    # asyncio skips this on sockets from `create_server`, and each reply then waits 40 ms.
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # These are the steps of `Server.serve`, less its signal handlers.
     server = uvicorn.Server(config)
     server.lifespan = config.lifespan_class(config)

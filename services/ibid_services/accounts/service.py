@@ -14,7 +14,7 @@ from ibid.runtime import Runtime
 from ibid.v1 import accounts_pb2 as pb
 from ibid.v1.research_pb2 import DeleteMyDataRequest
 from ibid_services.accounts import credentials, messages, passwords, preferences, users
-from ibid_services.accounts.sign_in import BY_LINK, SignIn
+from ibid_services.accounts.sign_in import SignIn, is_fresh_from_link
 from ibid_services.accounts.tables import users as users_table
 
 _LINK_SECONDS = 86_400
@@ -81,7 +81,7 @@ class Accounts:
         if me.id == OWNER:
             raise Forbidden("The owner has no password.", "Sign in with `ibid users link`.")
         await self._sign_in.count_attempt()
-        must_know_it = me.password_hash and not (session and session.name == BY_LINK)
+        must_know_it = me.password_hash and not (session and is_fresh_from_link(session))
         if must_know_it and not await passwords.matches(request.old_password, me.password_hash):
             raise Forbidden("The old password is wrong.", "The owner can give you a sign-in link.")
         password_hash = await passwords.hashed(request.new_password)
@@ -112,7 +112,9 @@ class Accounts:
         # The data goes first: should that fail, the account is still there to try again with.
         with calling_as(Caller(user)):
             await self._peers.orchestrator.DeleteMyData(DeleteMyDataRequest())
-        await self._db.write(users.remove, user)
+            await self._db.write(users.remove, user)
+            # Once more, for whatever the user's programs added in the meantime.
+            await self._peers.orchestrator.DeleteMyData(DeleteMyDataRequest())
         return Empty()
 
     async def CreateApiKey(self, request: pb.CreateApiKeyRequest) -> pb.ApiKey:

@@ -1,6 +1,7 @@
 """The ways to prove who one is, each of which ends in a session."""
 
 import ipaddress
+import time
 
 from ibid.errors import Forbidden, InvalidInput, RateLimited, Unauthenticated
 from ibid.rpc.context import current_caller
@@ -8,7 +9,8 @@ from ibid.runtime import Runtime
 from ibid.v1 import accounts_pb2 as pb
 from ibid_services.accounts import credentials, google, messages, passwords, users
 
-BY_LINK = "link"
+_BY_LINK = "link"
+_FRESH_SECONDS = 3600
 
 
 class SignIn:
@@ -24,7 +26,7 @@ class SignIn:
                 "Send `email` and `password`, or `google_credential`, or `link_token`.",
             )
         if proof.link_token:
-            return await self._begin(await self._by_link(proof.link_token), BY_LINK)
+            return await self._begin(await self._by_link(proof.link_token), _BY_LINK)
         if proof.google_credential:
             identity = await self._google.identify(proof.google_credential)
             account = await self._db.write(google.account_for, identity, self._settings)
@@ -71,6 +73,11 @@ class SignIn:
         session = messages.session(made, account, asking_with=token)
         session.token = token
         return session
+
+
+def is_fresh_from_link(session: credentials.Credential) -> bool:
+    """Such a session may set a password without knowing the old one."""
+    return session.name == _BY_LINK and time.time() < session.created + _FRESH_SECONDS
 
 
 def _subscriber(address: str) -> str:
