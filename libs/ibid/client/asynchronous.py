@@ -12,7 +12,7 @@ from typing import Any, Self, Unpack
 from ibid.client.connection import PAUSE_SECONDS, Connection
 from ibid.client.files import PathLike, Paths, find_files
 from ibid.client.options import RunOptions, run_request
-from ibid.client.uploading import upload
+from ibid.client.uploading import parse, upload
 from ibid.errors import IbidError, InvalidInput, NotFound, Unavailable, UnreadableFile
 from ibid.v1 import (
     accounts_pb2_grpc,
@@ -25,7 +25,6 @@ from ibid.v1 import (
 )
 from ibid.v1.evidence_pb2 import Passage
 from ibid.v1.fact_check_pb2 import AuditRequest, AuditResponse, CheckRequest
-from ibid.v1.file_parse_pb2 import ParseRequest
 from ibid.v1.library_pb2 import Document, Snapshot, Workspace
 from ibid.v1.plan_pb2 import Plan
 from ibid.v1.report_pb2 import Claim
@@ -236,9 +235,10 @@ class AsyncClient:
         file, *others = find_files(path)
         if others:
             raise InvalidInput(f"{path} is a folder.", "Name one report.")
-        chunks = (ParseRequest(file_name=name, data=data) for name, data in file.chunks())
-        blocks = [block async for part in self.file_parse.Parse(chunks) for block in part.blocks]
-        return await self.fact_check.Audit(AuditRequest(blocks=blocks))
+        blocks, warnings = await parse(self.file_parse, file)
+        audit = await self.fact_check.Audit(AuditRequest(blocks=blocks))
+        audit.report.gaps.extend(warnings)
+        return audit
 
     # The rest of the API
 

@@ -28,7 +28,7 @@ _models = partial(Option, rich_help_panel="Models and budget", show_default=Fals
 
 @interruptible
 async def ask(
-    question: Annotated[str, Argument(help="What to research, in quotes.")],
+    question: Annotated[str, Argument(metavar="QUESTION", help="What to research, in quotes.")],
     depth: Annotated[
         Depth, _report(case_sensitive=False, metavar="DEPTH", help="auto, quick, deep or pro.")
     ] = "auto",

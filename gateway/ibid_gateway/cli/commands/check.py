@@ -19,7 +19,7 @@ _NEEDS = ("fact_check", "file_parse", "retrieval", "library", "model_gateway")
 async def check(
     file: Annotated[
         Path | None,
-        Argument(metavar="[FILE]", readable=False, help="A report in Markdown, DOCX or PDF."),
+        Argument(metavar="FILE", readable=False, help="A report in Markdown, DOCX or PDF."),
     ] = None,
     claim: Annotated[
         str | None, Option(metavar="TEXT", help="Research this one claim on the web instead.")
@@ -30,7 +30,7 @@ async def check(
     json: Annotated[bool, Option("--json", help="Print the AuditResponse as JSON.")] = False,
     server: Server = None,
 ) -> int:
-    """Fetch what someone else's report cites, and give each of its sentences a verdict.
+    """Check someone else's report against what it cites, or one claim.
 
     Exits with 5 if a sentence is rejected, else with 3 if one could not be confirmed.
     """

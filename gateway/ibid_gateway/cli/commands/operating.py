@@ -26,7 +26,7 @@ async def models(
 
 @interruptible
 async def doctor() -> int:
-    """Prove each key, model, search back end and helper program, and say what to fix."""
+    """Try each key, model, search back end and program. Says what to fix."""
     from ibid.settings import load_settings
     from ibid_gateway.cli.diagnosis import diagnose
 

@@ -22,7 +22,7 @@ RunId = Annotated[str, Argument(metavar="RUN", help="The run's id.")]
 @app.command("list")
 @interruptible
 async def list_runs(
-    query: Annotated[str, Argument(metavar="[TEXT]", help="Only questions that hold this.")] = "",
+    query: Annotated[str, Argument(metavar="TEXT", help="Only questions that hold this.")] = "",
     limit: Annotated[int, Option(min=1, metavar="N", help="How many to list.")] = 20,
     server: Server = None,
 ) -> None:
@@ -93,7 +93,7 @@ async def cancel(run_id: RunId, server: Server = None) -> None:
 
 @app.command()
 def delete(
-    run_ids: Annotated[list[str], Argument(metavar="RUN...", help="The runs' ids.")],
+    run_ids: Annotated[list[str], Argument(metavar="RUN", help="The runs' ids.")],
     yes: Yes = False,
     server: Server = None,
 ) -> None:

@@ -15,9 +15,11 @@ _PARTS = [*SERVICES, "gateway"]
 
 @interruptible
 async def serve(
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="For HTTP and the web app.")] = 8000,
-    grpc_port: Annotated[int, Option(min=0, max=65535, help="For gRPC.")] = 50051,
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="For HTTP and the web app.")
+    ] = 8000,
+    grpc_port: Annotated[int, Option(metavar="N", min=0, max=65535, help="For gRPC.")] = 50051,
     only: Annotated[
         str | None,
         Option(
@@ -26,7 +28,7 @@ async def serve(
         ),
     ] = None,
 ) -> None:
-    """Serve the web app, the HTTP API and gRPC, and print the owner's sign-in link."""
+    """Serve the web app, the HTTP API and gRPC. Prints the owner's sign-in link."""
     parts = _PARTS if only is None else [name.strip().replace("-", "_") for name in only.split(",")]
     for name in set(parts) - set(_PARTS):
         raise InvalidInput(f"--only knows no “{name}”.", f"Choose among {', '.join(_PARTS)}.")

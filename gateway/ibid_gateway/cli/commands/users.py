@@ -56,7 +56,7 @@ async def _add(email: str, password: str, server: str | None) -> None:
 @app.command()
 @interruptible
 async def link(
-    email: Annotated[str, Argument(metavar="[EMAIL]", help="By default, the owner.")] = "",
+    email: Annotated[str, Argument(metavar="EMAIL", help="By default, the owner.")] = "",
     url: Annotated[
         str, Option("--url", metavar="URL", help="Where the web app is.")
     ] = "http://127.0.0.1:8000",

@@ -53,7 +53,7 @@ async def create(name: Name, server: Server = None) -> None:
 async def add(
     name: Name,
     paths: Annotated[
-        list[Path], Argument(metavar="PATH...", readable=False, help="Files and folders.")
+        list[Path], Argument(metavar="PATH", readable=False, help="Files and folders.")
     ],
     server: Server = None,
 ) -> int:
