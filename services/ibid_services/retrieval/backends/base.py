@@ -36,7 +36,8 @@ class Query:
     before: date | None = None
     include_sites: tuple[str, ...] = ()
     exclude_sites: tuple[str, ...] = ()
-    images: bool = False
+    # Not compared, so that a run does not repeat a search only for its pictures.
+    images: bool = field(default=False, compare=False)
 
     def trimmed(self, reserved: str = "") -> str:
         """The text and then `reserved`, within the 400 characters and 50 words that all accept."""
