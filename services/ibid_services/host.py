@@ -6,7 +6,7 @@ servicer.
 
 import asyncio
 from collections.abc import AsyncIterator, Collection
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -54,6 +54,7 @@ async def run_host(
     peers = Peers(settings, settings.peers | dict.fromkeys(services, address))
     gatekeeper, shared = Gatekeeper(service_token(settings), peers), open_shared_state(settings)
     async with AsyncExitStack() as stack:
+        stack.push_async_callback(_release_port, server)
         stack.push_async_callback(shared.close)
         stack.push_async_callback(peers.close)
         runtimes = {}
@@ -68,9 +69,17 @@ async def run_host(
         stack.callback(ready.cancel)
         await server.start()
         stack.push_async_callback(server.stop, _GRACE_SECONDS)
-        for runtime in runtimes.values():
+        # The orchestrator is stopped first, while the services that its runs call still work.
+        for _, runtime in sorted(runtimes.items(), key=lambda item: item[0] == "orchestrator"):
             stack.push_async_callback(runtime.stop_background_work)
         yield Host(address, peers, ready)
+
+
+async def _release_port(server: grpc.aio.Server) -> None:
+    """A server that is bound, but never started and stopped, aborts the interpreter at exit."""
+    with suppress(grpc.aio.UsageError):
+        await server.start()
+    await server.stop(None)
 
 
 async def open_database(settings: Settings, service: str) -> Database:
@@ -107,14 +116,14 @@ async def _add_health_and_reflection(
         [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
 
-    async def report(status: health_pb2.HealthCheckResponse.ServingStatus) -> None:
-        for name in (health.OVERALL_HEALTH, *names):
-            await statuses.set(name, status)
+    watched = [health.OVERALL_HEALTH, *names]
 
     async def become_ready() -> None:
         for runtime in runtimes.values():
             await runtime.warmed_up()
-        await report(health_pb2.HealthCheckResponse.SERVING)
+        for name in watched:
+            await statuses.set(name, health_pb2.HealthCheckResponse.SERVING)
 
-    await report(health_pb2.HealthCheckResponse.NOT_SERVING)
+    for name in watched:
+        await statuses.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
     return asyncio.create_task(become_ready())

@@ -7,6 +7,8 @@ from itertools import groupby
 
 from ibid.v1.report_pb2 import Claim, Report
 
+KEY_INSIGHTS = "key-insights"  # the id of the section that the summary's list goes to
+
 
 @dataclass(frozen=True)
 class Paragraph:

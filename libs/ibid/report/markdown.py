@@ -18,6 +18,15 @@ def escape(text: str) -> str:
     return _OPENING.sub(r"\1\\", _INLINE.sub(r"\\\g<0>", " ".join(text.split())))
 
 
+def with_markdown(report: Report) -> Report:
+    """Fills in the Markdown of the report and of each section."""
+    claims = claims_by_section(report)
+    for section in report.sections:
+        section.markdown = section_markdown(section, claims[section.id])
+    report.markdown = report_markdown(report)
+    return report
+
+
 def report_markdown(report: Report) -> str:
     claims = claims_by_section(report)
     parts = [
@@ -59,7 +68,7 @@ def _sentences(claims: list[Claim]) -> str:
 def _marks(claim: Claim) -> str:
     cited = "".join(f"[{place}]" for place in dict.fromkeys(map(place_of, claim.citations)))
     mark = mark_of(claim)
-    return (f" {cited}" if cited else "") + (f" *({mark})*" if mark else "")
+    return (f" {cited}" if cited else "") + (f" *({escape(mark)})*" if mark else "")
 
 
 def _code(code: Code) -> str:

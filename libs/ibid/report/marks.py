@@ -16,7 +16,9 @@ _MARKS = {Claim.UNCERTAIN: "uncertain", Claim.ANALYSIS: "analysis", Claim.REJECT
 
 
 def mark_of(claim: Claim) -> str:
-    """The word that follows a claim in every format. Unsourced reports have a notice instead."""
+    """What follows a claim in every format. Unsourced reports have a notice instead."""
+    if claim.verdict == Claim.ANALYSIS and claim.citations:  # a calculation, with its inputs
+        return f"analysis. {claim.reason.rstrip('.')}"
     return _MARKS.get(claim.verdict, "")
 
 

@@ -4,14 +4,16 @@ import json
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial, partialmethod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import grpc
 from opentelemetry import propagate, trace
 
 from ibid.rpc.context import current_caller, seconds_left
 from ibid.rpc.status import from_status
-from ibid.settings import Settings
+
+if TYPE_CHECKING:  # the client imports this module, and has no time to import pydantic
+    from ibid.settings import Settings
 
 MESSAGE_LIMITS = [
     ("grpc.max_receive_message_length", 64 << 20),
@@ -28,7 +30,7 @@ _OPTIONS = [
 _tracer = trace.get_tracer("ibid")
 
 
-def connect(address: str, settings: Settings) -> grpc.aio.Channel:
+def connect(address: str, settings: "Settings") -> grpc.aio.Channel:
     if not (settings.tls_certificate or settings.tls_ca):
         return grpc.aio.insecure_channel(address, _OPTIONS)
     roots = settings.tls_ca.read_bytes() if settings.tls_ca else None

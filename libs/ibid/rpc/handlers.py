@@ -4,10 +4,11 @@ A method takes its request (or an async iterator of them) and returns or yields 
 finds its caller in `ibid.rpc.context`, and fails by raising an `IbidError`.
 """
 
+import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -82,9 +83,19 @@ def _handler(
                 # The reason alone: a message may quote the user's text.
                 span.add_event("exception", {"exception.type": error.reason})
                 span.set_status(trace.StatusCode.ERROR, error.reason)
+        if method.client_streaming:
+            await _drain(request)
         return await context.abort(*to_status(error))
 
     return handle
+
+
+async def _drain(requests: AsyncIterator[object]) -> None:
+    """grpc.aio reports INTERNAL, not our status, to a client whose write meets the abort."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(10):
+            async for _ in requests:
+                pass
 
 
 def _reportable(failure: Exception, method: str) -> IbidError:

@@ -13,6 +13,7 @@ from pydantic import ConfigDict, ValidationError
 
 from ibid.errors import BadSetting
 from ibid.settings.access import AccessSettings
+from ibid.settings.client import ClientSettings
 from ibid.settings.files import FileSettings
 from ibid.settings.host import HostSettings
 from ibid.settings.http import HttpSettings
@@ -30,6 +31,7 @@ class Settings(
     RunSettings,
     AccessSettings,
     HttpSettings,
+    ClientSettings,
 ):
     """A field `x` is `x` in ibid.toml and `IBID_X` in the environment, unless it has an alias."""
 

@@ -17,6 +17,10 @@ from ibid.settings import Settings
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# With `secure_delete`, what a user erases leaves the file too.
+SQLITE_PRAGMAS = """
+PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=1; PRAGMA secure_delete=1;
+"""
 _THREADS = 4
 
 
@@ -79,9 +83,7 @@ def _sqlite(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=1"):
-            connection.execute(f"PRAGMA {pragma}")
-        connection.execute("PRAGMA secure_delete=1")  # what a user erases leaves the file too
+        connection.executescript(SQLITE_PRAGMAS)
 
     @event.listens_for(engine, "begin")
     def begin(db: Connection) -> None:

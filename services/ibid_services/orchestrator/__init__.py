@@ -1,0 +1,1 @@
+"""Runs: their queue, their event log, their reviews and the answer cache."""

@@ -1,0 +1,1 @@
+"""The orchestrator's tables. Each function here is part of one transaction."""

@@ -1,0 +1,1 @@
+"""Triage, the plan, and the critique of gaps."""

@@ -1,0 +1,1 @@
+"""One section: its evidence, its own research loop, and its text."""

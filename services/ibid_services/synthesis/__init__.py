@@ -1,0 +1,1 @@
+"""What speaks for a whole report: summary, conclusion, answers, relations and exports."""
