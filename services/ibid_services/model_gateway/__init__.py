@@ -1,0 +1,1 @@
+"""Every call to a model provider: routing, racing, retries, pacing and the ledger."""
