@@ -5,6 +5,8 @@ runs and not before, which is what keeps `--help` and completion quick.
 """
 
 import os
+import sys
+from io import TextIOWrapper
 
 from ibid.errors import IbidError, InvalidInput
 from ibid_gateway.cli.commands import app
@@ -14,6 +16,8 @@ from ibid_gateway.cli.terminal import complain
 def main() -> None:
     # gRPC's core writes straight to standard error what Ibid reports in better words.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that is not UTF-8
     try:
         app(prog_name="ibid")
     except UnicodeEncodeError:
