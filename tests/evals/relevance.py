@@ -3,7 +3,7 @@
     python -m tests.evals.relevance FOLDER LANGUAGE
 
 FOLDER holds XQuAD as `corpus.jsonl` ({id, title, text}) and `questions.jsonl` ({question, gold}).
-The first eight articles become a run's attachments. Questions on the others are the unrelated ones.
+The first eight articles become a workspace. Questions on the others are the unrelated ones.
 """
 
 import asyncio
@@ -26,8 +26,8 @@ def rows(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-async def attach(library, paragraphs):
-    made = await library.CreateWorkspace(CreateWorkspaceRequest(attachments=True))
+async def add(library, paragraphs):
+    made = await library.CreateWorkspace(CreateWorkspaceRequest(name="articles"))
 
     async def files():
         for row in paragraphs:
@@ -47,7 +47,7 @@ async def main(folder, language):
     unrelated = [q for q in questions if q["gold"][0] not in held][:QUESTIONS]
     with tempfile.TemporaryDirectory() as home, as_user():
         async with running(Path(home), ["retrieval", "library", "file_parse"]) as host:
-            workspace = await attach(host.peers.library, held.values())
+            workspace = await add(host.peers.library, held.values())
             scope = Scope(run_id="run", workspaces=[workspace], language=language)
 
             async def files_for(row):

@@ -18,6 +18,7 @@ from ibid.shared import SharedState
 _MOST_REDIRECTS = 8
 _MOST_TEXT_MEGABYTES = 10
 _PER_HOST = Rate(4, 1)
+_PATIENCE_SECONDS = 25
 _HEADERS = {"Accept": "text/html, application/xhtml+xml, application/pdf, */*;q=0.5"}
 _HTML = ("text/html", "application/xhtml+xml")
 
@@ -47,8 +48,8 @@ class Fetcher:
         """Raises `Refused` or `NotFetched`, with a reason that is fit to show."""
         seconds = self._settings.fetch_seconds
         try:
-            async with asyncio.timeout(seconds):
-                return await self._follow(httpx.URL(address))
+            async with asyncio.timeout(seconds) as limit:
+                return await self._follow(httpx.URL(address), limit)
         except (TimeoutError, httpx.TimeoutException):
             raise NotFetched(f"It did not arrive within {seconds:g} seconds.") from None
         except httpx.HTTPStatusError as error:
@@ -65,17 +66,17 @@ class Fetcher:
         self._robots.close()
         await self._client.aclose()
 
-    async def _follow(self, url: httpx.URL) -> Download:
+    async def _follow(self, url: httpx.URL, limit: asyncio.Timeout) -> Download:
         for _ in range(_MOST_REDIRECTS + 1):
             require_http(url)
-            await self._ask_leave(url)
+            await self._ask_leave(url, limit)
             async with self._client.stream("GET", url, headers=_HEADERS | ACCEPT_ENCODING) as reply:
                 if not reply.next_request:
                     return await self._download(reply.raise_for_status())
                 url = reply.next_request.url
         raise NotFetched("It redirects without end.")
 
-    async def _ask_leave(self, url: httpx.URL) -> None:
+    async def _ask_leave(self, url: httpx.URL, limit: asyncio.Timeout) -> None:
         rules = await self._robots.rules(url)
         if not rules.can_fetch(str(url), AGENT):
             raise NotFetched("The site's robots.txt does not allow it to be read.")
@@ -85,8 +86,13 @@ class Fetcher:
         rate = Rate(1, delay) if delay else _PER_HOST
         # Hashed, so that what is shared among users does not show what one of them read.
         key = f"pace/{hashlib.sha256(url.raw_host).hexdigest()[:32]}"
-        if not await take_turn(self._shared, key, rate, self._settings.fetch_seconds / 2):
+        # The clock stops in the queue, where a long list of one site's pages spends its time.
+        now = asyncio.get_running_loop().time
+        left = (limit.when() or 0) - now()
+        limit.reschedule(None)
+        if not await take_turn(self._shared, key, rate, _PATIENCE_SECONDS):
             raise NotFetched("The site allows no more requests for now.")
+        limit.reschedule(now() + left)
 
     async def _download(self, reply: httpx.Response) -> Download:
         media_type = reply.headers.get("Content-Type", "text/html").split(";")[0].strip().lower()

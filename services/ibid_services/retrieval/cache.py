@@ -4,7 +4,6 @@ import hashlib
 import time
 import zlib
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
@@ -20,6 +19,8 @@ _FRESH_SECONDS = 15 * 60
 _MOST_BYTES = 2 << 20
 # Part of every key, so that entries in an earlier form are never read.
 _FORMAT = 1
+
+_codecs: dict[type, TypeAdapter[tuple[float, Any]]] = {}
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def prefix_for(user: str) -> str:
     return f"web/{user}/"
 
 
-@cache
 def _codec(kind: Any) -> TypeAdapter[tuple[float, Any]]:
-    return TypeAdapter(tuple[float, kind])
+    if kind not in _codecs:
+        _codecs[kind] = TypeAdapter(tuple[float, kind])
+    return _codecs[kind]

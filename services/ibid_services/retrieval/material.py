@@ -1,7 +1,7 @@
 """The user's own material: their workspaces, and the addresses that they gave."""
 
 import asyncio
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from ibid.cpu import compute
@@ -21,10 +21,11 @@ from ibid_services.retrieval.relevance import (
     search_text,
     translations,
 )
+from ibid_services.retrieval.selection import place_of
 
 _FEWEST_ASKED, _MOST_ASKED = 20, 100
 # What a passage scores that stands for its document, and matched nothing.
-_REPRESENTATIVE = 0.2
+_REPRESENTATIVE = 0.15
 
 
 async def search_files(request: GatherRequest, peers: Peers) -> list[Document]:
@@ -57,24 +58,31 @@ def rank_files(request: GatherRequest, files: list[Document]) -> list[Scored]:
     """Those of the library's passages that bear on the question, best first."""
     offered = [Scored(c.passage.score, c, file) for file in files for c in file.candidates]
     offered.sort(key=lambda entry: -entry.score)
-    if _is_general(request):
-        return [entry._replace(score=max(entry.score, _REPRESENTATIVE)) for entry in offered]
     _, coverage = best_wording(request, files)
-    best = offered[0].score if offered else 0
-    if not (coverage.whole or best >= (PLAUSIBLE if coverage.enough else CONVINCING)):
-        return []
     known = set(coverage.known)
-    return [e for e in offered if e.score >= PLAUSIBLE or not known.isdisjoint(e.candidate.terms)]
+    ranked = [e for e in offered if e.score >= PLAUSIBLE or not known.isdisjoint(e.candidate.terms)]
+    if _is_general(request):
+        return _overview(ranked, files)
+    best = offered[0].score if offered else 0
+    return (
+        ranked if coverage.whole or best >= (PLAUSIBLE if coverage.enough else CONVINCING) else []
+    )
 
 
 async def rank_given(request: GatherRequest, pages: list[Document]) -> list[Scored]:
-    ranked = await rank_pages(request, pages) if pages else []
-    if not _is_general(request):
-        return ranked
-    matched = {id(entry.candidate) for entry in ranked}
-    turns = zip_longest(*map(_spread, pages))
-    rest = [e for e in chain.from_iterable(turns) if e and id(e.candidate) not in matched]
-    return [e._replace(score=max(e.score, _REPRESENTATIVE)) for e in ranked] + rest[:_MOST_ASKED]
+    if not pages:
+        return []
+    ranked = await rank_pages(request, pages)
+    return await compute(_overview, ranked, pages) if _is_general(request) else ranked
+
+
+def _overview(ranked: list[Scored], documents: list[Document]) -> list[Scored]:
+    """What matched well, and then passages from all over each document."""
+    matched = [entry for entry in ranked if entry.score > _REPRESENTATIVE]
+    taken = set(map(place_of, matched))
+    in_turn = chain.from_iterable(zip_longest(*map(_spread, documents)))
+    rest = (entry for entry in in_turn if entry and place_of(entry) not in taken)
+    return [*matched, *islice(rest, 2 * _MOST_ASKED)]
 
 
 def _is_general(request: GatherRequest) -> bool:
@@ -83,8 +91,9 @@ def _is_general(request: GatherRequest) -> bool:
 
 def _spread(page: Document) -> list[Scored]:
     """The opening, the middle, the quarters and so on, so that any first few stand for it all."""
-    places = sorted(range(len(page.candidates)), key=lambda place: f"{place:024b}"[::-1])
-    return [Scored(_REPRESENTATIVE, page.candidates[place], page) for place in places]
+    in_order = sorted(page.candidates, key=lambda candidate: candidate.passage.start)
+    places = sorted(range(len(in_order)), key=lambda place: f"{place:024b}"[::-1])
+    return [Scored(_REPRESENTATIVE, in_order[place], page) for place in places]
 
 
 def _documents(replies: list[SearchWorkspaceResponse], language: str) -> list[Document]:

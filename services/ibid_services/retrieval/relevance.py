@@ -39,6 +39,7 @@ CONVINCING = 0.3
 # A match of words that leaves the verdict to the cross-encoder, and without one is plausible.
 _UNDECIDED = 0.3
 _MISSPELT = 0.84
+_MOST_RESPELT = 10
 
 
 class Scored(NamedTuple):
@@ -64,7 +65,9 @@ class Coverage:
 
     @classmethod
     def of(cls, question: Question, vocabulary: Collection[str]) -> "Coverage":
-        spelt = {term: _spelling(term, vocabulary) for term in question.subject}
+        spelt = {term: term if term in vocabulary else "" for term in question.subject}
+        missing = [term for term, found in spelt.items() if not found]
+        spelt |= {term: _respelt(term, vocabulary) for term in missing[:_MOST_RESPELT]}
         known = [term for term in spelt.values() if term]
         names, share = [spelt[name] for name in question.names], len(known) / max(1, len(spelt))
         enough = (any(names) or not names) and (share > 1 / 3 or len(known) >= 6)
@@ -168,10 +171,8 @@ async def _reranked(request: GatherRequest, shortlist: list[Scored]) -> list[Sco
     return lifted + tail
 
 
-def _spelling(term: str, vocabulary: Collection[str]) -> str:
+def _respelt(term: str, vocabulary: Collection[str]) -> str:
     """Search engines forgive a slip of the finger, so the pages may spell a word otherwise."""
-    if term in vocabulary:
-        return term
     if len(term) < 5 or not term.isalpha():
         return ""
     alike = [word for word in vocabulary if word[:2] == term[:2]]

@@ -59,7 +59,8 @@ class Session:
 
     def open(self, hit: Hit) -> Opening:
         key = page_key(hit.url)
-        self._pages[key] = self._pages.pop(key, None) or self._own(self._open(hit))
+        earlier = self._pages.pop(key, None)  # so that it becomes the latest
+        self._pages[key] = earlier or self._own(self._open(hit))
         return self._pages[key]
 
     def pages(self) -> list[Document]:

@@ -242,6 +242,13 @@ async def test_files_answer_a_general_request_but_not_an_unrelated_question(
     assert sources == ({"lights.txt", "bread.txt"} if answered else set())
 
 
+async def test_a_summary_draws_on_the_whole_of_a_long_file(user):
+    scope = {"web": False, "workspaces": [await user.attach({"long.txt": prose("lighthouse", 64)})]}
+    evidence = await user.gather("Summarise this", scope=scope, words=450)
+    stations = [int(passage.text.split()[6]) for passage in evidence.passages]
+    assert stations[0] == 0 and max(stations) > 40
+
+
 async def test_relevant_files_get_up_to_seventy_percent_and_each_has_a_part(web, user):
     web.finds(lighthouse(web, "web", 20))
     files = {"long.txt": prose("old lighthouse", 40), "short.txt": prose("new lighthouse", 1)}
