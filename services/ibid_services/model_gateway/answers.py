@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import deque
 from typing import Any
 
 from ibid.errors import InvalidInput
@@ -50,9 +51,8 @@ class Sentences(Answer):
     def __init__(self, written: str) -> None:
         super().__init__()
         self.kept = written
-        self._seen = {_identity(span.of(written)) for span in _units(written)}
-        self._resuming = bool(written)
         self._in_code = written.count("```") % 2 == 1
+        self.break_off()
 
     def feed(self, text: str) -> str:
         self._text += text
@@ -62,32 +62,53 @@ class Sentences(Answer):
         return self._release(len(self._text))
 
     def break_off(self) -> bool:
-        self._text, self._resuming = "", bool(self.kept)
+        self._text = ""
+        # What the next attempt will say first, if it starts from the top.
+        self._replay = deque(_identity(unit.of(self.kept)) for unit in _units(self.kept))
+        self._seen = set(self._replay)
+        # The white space since the last unit that was dropped; None if the last was sent.
+        self._unsent_gap: str | None = "" if self.kept else None
         return False
 
     def _release(self, length: int) -> str:
         ready, self._text = self._text[:length], self._text[length:]
-        before, units = len(self.kept), _units(ready)
-        if not self._resuming:
-            self.kept += ready[: units[0].start] if units else ready
-        for i, unit in enumerate(units):
-            following = units[i + 1].start if i + 1 < len(units) else len(ready)
-            self._add(unit.of(ready), ready[unit.end : following])
+        before, position = len(self.kept), 0
+        for unit in _units(ready):
+            self._add_gap(ready[position : unit.start])
+            self._add(unit.of(ready))
+            position = unit.end
+        self._add_gap(ready[position:])
         return self.kept[before:]
 
-    def _add(self, unit: str, gap: str) -> None:
+    def _add_gap(self, gap: str) -> None:
+        if self._unsent_gap is None:
+            self.kept += gap
+        else:
+            self._unsent_gap += gap
+
+    def _add(self, unit: str) -> None:
         identity = _identity(unit)
         may_recur = self._in_code or count_words(identity) < _WORDS_THAT_NEVER_RECUR
-        if identity in self._seen and (self._resuming or not may_recur):
-            if "\n" in gap and not self._resuming and not self.kept.endswith("\n"):
-                self.kept += gap
+        if self._replay and self._replay[0] == identity:
+            self._replay.popleft()
+        elif may_recur or identity not in self._seen:
+            self.kept += self._joint(unit) + unit
+            self._seen.add(identity)
+            self._replay.clear()
+            self._in_code ^= unit.startswith("```")
+            self._unsent_gap = None
             return
-        if self._resuming and not self.kept[-1].isspace():
-            self.kept += "\n" if unit.startswith(("|", "- ", "* ", "#")) else " "
-        self._resuming = False
-        self._in_code ^= unit.startswith("```")
-        self._seen.add(identity)
-        self.kept += unit + gap
+        self._unsent_gap = ""
+
+    def _joint(self, unit: str) -> str:
+        """The white space that is missing between what was sent and a unit from further on."""
+        if self._unsent_gap is None:
+            return ""
+        sent = self.kept[len(self.kept.rstrip()) :]
+        breaks = self._unsent_gap.count("\n") or int(unit.startswith(("|", "- ", "* ", "#")))
+        if breaks:
+            return "\n" * (breaks - sent.count("\n")) + self._unsent_gap.rpartition("\n")[2]
+        return "" if sent or (not unit[0].isascii() and not self.kept[-1].isascii()) else " "
 
 
 class Structured(Answer):
