@@ -1,5 +1,6 @@
 """The HTTP door on loopback, with real services behind it."""
 
+import asyncio
 import json
 import socket
 from contextlib import asynccontextmanager
@@ -10,8 +11,6 @@ import httpx
 from ibid.services import SERVICES
 from ibid_gateway.http import serve_http
 from tests.stack import OWNER_KEY, running, settings_for
-
-ACTIVE = ("QUEUED", "RUNNING", "WAITING")
 
 
 def client(url, key=None):
@@ -75,3 +74,15 @@ async def log_of(http, run, **headers):
 
 async def finished(http, run):
     return (await log_of(http, run))[-1][2]
+
+
+async def stalled(bed):
+    """From now on, no model answers."""
+    await bed.control(rules=[{"fault": "stall", "seconds": 100}])
+
+
+async def run_labelled(http, label):
+    """Waits for there to be one."""
+    while not (runs := (await get(http, "/v1/runs", label=label))["runs"]):  # noqa: ASYNC110
+        await asyncio.sleep(0.05)
+    return runs[0]

@@ -202,6 +202,12 @@ async def test_a_bad_upload_adds_nothing(owner, documents):
     assert (await get(owner, documents))["documents"] == []
 
 
+async def test_an_upload_that_is_refused_early_keeps_its_reason(owner):
+    files = [("files", (f"{n}.txt", "")) for n in range(200)]
+    for _ in range(5):
+        assert (await owner.post("/v1/workspaces/0/documents", files=files)).status_code == 404
+
+
 async def test_a_body_of_no_stated_length_meets_the_limit_too(stranger):
     async def endless():
         for _ in range(20):
