@@ -13,7 +13,7 @@ MEGABYTE = 1 << 20
 
 # Controls, soft hyphens, zero-width spaces, direction marks and private glyphs such as bullets.
 _INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069"
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\uf8ff\ufeff\ufffe\uffff]"
 )
 _LIGATURE = re.compile("[\ufb00-\ufdf1\ufe70-\ufefc]+")

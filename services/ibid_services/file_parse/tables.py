@@ -138,6 +138,10 @@ def _header_rows(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
     start = next(n for n, width in enumerate(widths) if width > usual / 2)
     if start and not are_labels(rows[start]) and not rows[start - 1][0]:
         start -= 1  # the corner of a narrow table is empty
+    fuller = next((n for n in range(start + 1, len(rows) - 1) if widths[n] > 1), start)
+    if rows[start][0] and widths[fuller] > widths[start] and are_labels(rows[fuller]):
+        # The narrower row is a title with a comma in it, if the wider one heads numbers.
+        start = start if are_labels(rows[fuller + 1]) else fuller
     if start + 1 == len(rows) or not are_labels(rows[start]):
         return start, start
     grouped = any(left and left == right for left, right in pairwise(rows[start]))

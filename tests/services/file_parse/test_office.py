@@ -3,8 +3,10 @@ from pathlib import Path
 import docx
 import office_oxide
 
+from ibid_services.synthesis.exports import render
 from tests.services.file_parse.making import saved, word_file, workbook
 from tests.services.file_parse.parsing import parse, texts
+from tests.services.synthesis.exports.reports import WORDS, a_run
 
 
 def run(text, properties=""):
@@ -19,7 +21,7 @@ async def test_a_word_file_gives_headings_tables_and_its_header(host):
     document.add_paragraph("Trade grew.")
     table = document.add_table(3, 3)
     for cell, text in zip(
-        table._cells, "Port,Year,Ships,Oslo,2020,7,,2021,9".split(","), strict=True
+        table._cells, ["Port", "Year", "Ships", "Oslo", "2020", "7", "", "2021", "9"], strict=True
     ):
         cell.text = text
     table.cell(1, 0).merge(table.cell(2, 0))
@@ -59,6 +61,12 @@ async def test_a_link_written_as_a_field_is_a_link(host):
     assert [(link.text, link.url) for link in block.links] == [
         ("the port", "https://port.example/")
     ]
+
+
+async def test_a_footnote_is_tied_to_its_sentence(host):
+    found = await texts(host, "a.docx", render(a_run(), "docx").content)
+    assert f"{WORDS['en']['supported']}[^1]" in found
+    assert any(text.startswith("[^1]: ") and WORDS["en"]["quote"] in text for text in found)
 
 
 async def test_an_old_word_file_is_read_whatever_its_name(host):

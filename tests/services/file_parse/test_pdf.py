@@ -32,7 +32,7 @@ async def test_paragraphs_come_back_whole_however_they_were_wrapped(host, width,
 async def test_columns_notes_and_running_heads_never_split_a_sentence(host):
     source = f"""#set page(width: 16cm, height: 9cm, columns: 2, header: [Annual review], numbering: "1")
 #set par(justify: true)
-#footnote[Minutes are held at the county office.] {" ".join([PROSE] * 9)}"""
+{PROSE}#footnote[Minutes are held at the county office.] {" ".join([PROSE] * 8)}"""
     blocks = (await parse(host, "a.pdf", pdf(source))).blocks
     whole = "\n".join(block.text for block in blocks)
     assert blocks[-1].page >= 3
@@ -77,6 +77,12 @@ Read #link("https://port.example/survey")[the survey] before the meeting."""
     assert (read.title, read.published) == ("Breakwater", "2021-03-04")
     (link,) = read.blocks[0].links
     assert (link.text, link.url) == ("the survey", "https://port.example/survey")
+
+
+async def test_a_damaged_file_gives_what_it_can_with_a_warning(host):
+    read = await parse(host, "a.pdf", pdf(SENTENCES[0]).replace(b"/Root", b"/Lost"))
+    assert [block.text for block in read.blocks] == SENTENCES[:1]
+    assert "text may be missing" in read.warnings[0]
 
 
 async def test_only_a_password_that_opens_the_file_is_a_bar(host):

@@ -78,6 +78,8 @@ says [the log](https://port.example/log). It thawed in 1948.[1](https://port.exa
 
 - Buy `salt`
 
+3. Sweep the quay
+
 | Port | Ships |
 | --- | --- |
 | Oslo | 7 |
@@ -99,6 +101,7 @@ if cold:
         "Ice",
         "It froze in 1947, says the log. It thawed in 1948.[1]",
         "Buy salt",
+        "3. Sweep the quay",
         "Port: Oslo; Ships: 7",
         "```python\nif cold:\n    wait()\n```",
         "[^a]: https://port.example/note",

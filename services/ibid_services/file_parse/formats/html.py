@@ -14,7 +14,19 @@ from ibid_services.file_parse.tables import Cell, table
 
 Element: TypeAlias = etree._Element
 
-_UNSEEN = {"head", "script", "style", "template", "svg", "select", "del", "s", "strike", "rt", "rp"}
+_UNSEEN = {
+    "title",
+    "script",
+    "style",
+    "template",
+    "svg",
+    "select",
+    "del",
+    "s",
+    "strike",
+    "rt",
+    "rp",
+}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {
     *("address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd"),
@@ -50,6 +62,8 @@ class _Walk:
 
     def block(self, element: Element) -> Iterator[Block]:
         yield from self._runs.flush(self._page)
+        if element.tag == "ol":
+            _number_items(element)
         if element.tag == "pre":
             yield from self._preformatted(element)
         elif element.tag == "table" and element.find(".//table") is None:
@@ -108,6 +122,18 @@ class _Walk:
             rows=int(rows) if rows.isdecimal() else 1,
             header=cell.tag == "th" or bool(cell.xpath(".//b | .//strong | ancestor::thead")),
         )
+
+
+def _number_items(ordered_list: Element) -> None:
+    """A text may cite its references by these numbers."""
+    start = ordered_list.get("start", "")
+    number = int(start) if start.isdecimal() else 1
+    for item in ordered_list.iterfind("li"):
+        number = int(value) if (value := item.get("value", "")).isdecimal() else number
+        opens_with_block = len(item) and item[0].tag == "p" and not (item.text or "").strip()
+        first = item[0] if opens_with_block else item
+        first.text = f"{number}. {first.text or ''}"
+        number += 1
 
 
 def _is_shown(element: Element) -> bool:

@@ -1,15 +1,16 @@
-"""DOC, PPT and PPTX, read by way of the HTML that office-oxide makes of them."""
+"""DOC, PPT and PPTX, from the tree that office-oxide makes of them. A slide counts as a page."""
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import office_oxide
-from lxml import etree
 
 from ibid.v1.file_parse_pb2 import Block
-from ibid_services.file_parse.document import Document, Job, iso_date
+from ibid_services.file_parse.document import Document, Job, iso_date, raised
 from ibid_services.file_parse.formats import kind_of
-from ibid_services.file_parse.formats.html import Element, html_blocks, parse_html
+from ibid_services.file_parse.inline import Runs
+from ibid_services.file_parse.tables import Cell, table
 
 _LOCKED = re.compile("encrypt|password", re.I)
 
@@ -18,20 +19,41 @@ def read(data: bytes, job: Job) -> Document:
     kind = kind_of(data, job)
     try:
         with office_oxide.Document.from_bytes(data, kind) as file:  # type: ignore[arg-type]
-            page, about = parse_html(file.to_html()), file.to_ir()["metadata"]
+            tree = file.to_ir()
     except office_oxide.OfficeOxideError as error:
         raise job.locked() if _LOCKED.search(str(error)) else job.damaged() from None
-    blocks = html_blocks(page) if kind == "doc" else _slides(page)
+    blocks = (
+        block
+        for number, section in enumerate(tree["sections"], 1)
+        for block in _blocks(section, 0 if kind == "doc" else number)
+    )
+    about = tree["metadata"]
     return Document(blocks, about.get("title", ""), iso_date(about.get("modified", "")))
 
 
-def _slides(page: Element) -> Iterator[Block]:
-    """A rule stands between one slide and the next."""
-    slides = [etree.Element("div")]
-    for element in page.findall("body/*"):
-        if element.tag == "hr":
-            slides.append(etree.Element("div"))
-        else:
-            slides[-1].append(element)
-    for number, slide in enumerate(slides, 1):
-        yield from html_blocks(slide, number)
+def _blocks(node: object, page: int) -> Iterator[Block]:
+    match node:
+        case {"type": "paragraph" | "heading" as kind, "content": content}:
+            yield from _paragraph(content).flush(page, heading=kind == "heading")
+        case {"type": "table", "rows": rows}:
+            yield from table([list(_cells(row, page)) for row in rows], page)
+        case dict():  # lists, text boxes, notes, headers and footers
+            yield from _blocks(list(node.values()), page)
+        case list():
+            for child in node:
+                yield from _blocks(child, page)
+
+
+def _paragraph(content: list[dict[str, Any]]) -> Runs:
+    runs = Runs()
+    for run in content:
+        text = run.get("text", " " if run["type"] == "line_break" else "")
+        runs.parts.append(raised(text) if run.get("vertical_align") == "superscript" else text)
+        runs.link(len(runs.parts) - 1, run.get("hyperlink") or "")
+    return runs
+
+
+def _cells(row: dict[str, Any], page: int) -> Iterator[Cell]:
+    for cell in row["cells"]:
+        blocks = list(_blocks(cell["content"], page))
+        yield Cell(blocks, cell["col_span"], cell["row_span"], bool(row.get("is_header")))

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import c_float
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pypdfium2
@@ -21,15 +20,15 @@ from ibid_services.file_parse.layout.paragraphs import arrange
 from ibid_services.file_parse.ocr import MAX_PIXELS, Scanner, page_list
 
 if TYPE_CHECKING:
-    import pypdf
     from PIL.Image import Image
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+")
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")  # a font that names no letters
 _FILE_NAME = re.compile(r"^Microsoft \w+ - |^untitled|\.[a-z]{3,4}$", re.I)
+_DAMAGED = "The file is damaged or cut short, so text may be missing. Download or save it again."
 _DOTS_PER_POINT = 200 / 72
+_TRAILER_BYTES = 4096
 _FEW_CHARACTERS = 100
 _LARGE_PICTURE = 0.25  # of the page
 
@@ -38,57 +37,57 @@ def read(data: bytes, job: Job) -> Document:
     try:
         pdf = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
-        locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
-        raise job.locked() if locked else job.damaged() from None
+        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            raise job.locked() from None
+        return _salvaged(data, job)
     with closing(pdf):
         job.allow_pages(len(pdf))
-        reader, pages, broken = _Reader(data, job), [], []
+        scanner, pages, broken = Scanner(job), [], []
         for number in range(1, len(pdf) + 1):
             try:
                 with closing(pdf[number - 1]) as page:
-                    pages.append(reader.read(page, number))
+                    pages.append(_read_page(page, number, scanner))
             except pypdfium2.PdfiumError:
                 broken.append(number)
         title, created = (pdf.get_metadata_value(key) for key in ("Title", "CreationDate"))
-    warnings = reader.scanner.warnings()
+    warnings = scanner.warnings()
+    if b"%%EOF" not in data[-_TRAILER_BYTES:]:
+        warnings.append(_DAMAGED)
     if broken:
         warnings.append(f"Damage kept {page_list(broken)} from being read. Save a new copy.")
     title = "" if _FILE_NAME.search(title) else title
     return Document(arrange(pages), title, iso_date(created), warnings)
 
 
-class _Reader:
-    def __init__(self, data: bytes, job: Job) -> None:
-        self._data, self.scanner = data, Scanner(job)
+def _read_page(page: pypdfium2.PdfPage, number: int, scanner: Scanner) -> Page:
+    layer = PageText(page)
+    text = layer.text.strip()
+    garbled = len(_UNMAPPED.findall(text)) > len(text) / 3
+    if garbled or (not text and pdfium.FPDFPage_CountObjects(page.raw)):
+        return Page(number, scanner.read_page(lambda: _drawn(page), number))
+    lines = layer.lines()
+    blocks: list[Block] = []
+    for box in _large_pictures(page, lines):
+        if layer.has_text_in(box):  # a scan that has been through OCR already
+            continue
+        if len(text) < _FEW_CHARACTERS:  # perhaps a scan with a stamp or a number on it
+            scanned = scanner.read_page(lambda: _drawn(page), number)
+            return Page(number, max(lines, scanned, key=len))
+        blocks += arrange([Page(number, scanner.read_figure(_drawn(page, box), number))])
+    return Page(number, lines, blocks)
 
-    def read(self, page: pypdfium2.PdfPage, number: int) -> Page:
-        layer = PageText(page)
-        text = layer.text.strip()
-        if sum(map(len, _RIGHT_TO_LEFT.findall(text))) > len(text) / 4:
-            return Page(number, [], self._right_to_left(number) or list(paragraphs(text, number)))
-        garbled = len(_UNMAPPED.findall(text)) > len(text) / 3
-        lines = [] if garbled else layer.lines()
-        if garbled or (not text and pdfium.FPDFPage_CountObjects(page.raw)):
-            return Page(number, self.scanner.read_page(lambda: _drawn(page), number))
-        blocks: list[Block] = []
-        for box in _large_pictures(page, lines):
-            if layer.has_text_in(box):  # a scan that has been through OCR already
-                continue
-            if len(text) < _FEW_CHARACTERS:  # a scan with a stamp or a number on it
-                scanned = self.scanner.read_page(lambda: _drawn(page), number)
-                return Page(number, max(lines, scanned, key=len))
-            blocks += arrange([Page(number, self.scanner.read_figure(_drawn(page, box), number))])
-        return Page(number, lines, blocks)
 
-    def _right_to_left(self, number: int) -> list[Block]:
-        """PDFium swaps the letters of Arabic ligatures. pypdf is slower, but keeps their order."""
-        return list(paragraphs(self._second_reading.pages[number - 1].extract_text(), number))
+def _salvaged(data: bytes, job: Job) -> Document:
+    """pypdf is slower and knows nothing of layout, but opens some files that PDFium will not."""
+    import pypdf
 
-    @cached_property
-    def _second_reading(self) -> "pypdf.PdfReader":
-        import pypdf
-
-        return pypdf.PdfReader(io.BytesIO(self._data))
+    pages = pypdf.PdfReader(io.BytesIO(data)).pages
+    job.allow_pages(len(pages))
+    texts = [page.extract_text() for page in pages]
+    if not any(map(str.strip, texts)):
+        raise job.damaged()
+    blocks = (block for n, text in enumerate(texts, 1) for block in paragraphs(text, n))
+    return Document(blocks, warnings=[_DAMAGED])
 
 
 def _large_pictures(page: pypdfium2.PdfPage, lines: list[Line]) -> Iterator[Box]:

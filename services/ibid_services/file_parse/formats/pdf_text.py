@@ -17,6 +17,7 @@ import pypdfium2.raw as pdfium
 from ibid.v1.file_parse_pb2 import Block
 from ibid_services.file_parse.document import raised, tidy
 from ibid_services.file_parse.inline import is_web_address
+from ibid_services.file_parse.layout.direction import RIGHT_TO_LEFT, words_in_order
 from ibid_services.file_parse.layout.lines import CELL_GAP, Line, Piece, closed_up
 
 # A hyphen at the end of a line, which PDFium follows with no line break.
@@ -46,6 +47,8 @@ class PageText:
         self._x, self._y, self._font = c_double(), c_double(), create_string_buffer(128)
         self._across = (1, 0)  # the direction in which the current line runs
         self.text = self._characters()
+        leftwards = 0 if self.text.isascii() else len(RIGHT_TO_LEFT.findall(self.text))
+        self._has_leftwards, self._mirrored = leftwards > 0, leftwards > len(self.text) / 4
 
     def lines(self) -> list[Line]:
         starts: list[int] = []
@@ -90,13 +93,30 @@ class PageText:
             middle -= 1
         size = max(self._turn_to(middle), last_size) or 1
         baseline = self._baseline(middle)
-        left, right = self._extent(start)[0], self._extent(end - 1)[1]
+        ends = self._extent(start)[0], self._extent(end - 1)[1]
+        reordered = self._has_leftwards and (ends[0] > ends[1] or RIGHT_TO_LEFT.search(text))
+        if self._mirrored or reordered:
+            pieces = closed_up(self._words_by_glyph(start, end, size), size)
+        else:
+            pieces = self._pieces(Piece(text, *ends), start, size, baseline)
+        return Line(pieces, baseline, size, self._is_bold(start) and self._is_bold(end - 1))
+
+    def _words_by_glyph(self, start: int, end: int, size: float) -> list[Piece]:
+        """PDFium's own order goes wrong at ligatures and where the direction changes."""
+        shown = (n for n in range(start, end) if not self.text[n].isspace())
+        words = words_in_order([Piece(self.text[n], *self._extent(n)) for n in shown], size)
+        return [
+            Piece(_spelled(text), *((-right, -left) if self._mirrored else (left, right)))
+            for text, left, right in words or [Piece(self.text[start:end], 0, 0)]
+        ]
+
+    def _pieces(self, whole: Piece, start: int, size: float, baseline: float) -> list[Piece]:
+        text, left, right = whole
         if _DIGIT.search(text):
             text = self._with_superscripts(text, start, baseline - 0.2 * size)
-        pieces = [Piece(_spelled(text), min(left, right), max(left, right))]
         if right - left > _PROSE_WIDTH * size * len(text) or _TWO_NUMBERS.search(text):
-            pieces = closed_up([self._word(word, start) for word in _WORD.finditer(text)], size)
-        return Line(pieces, baseline, size, self._is_bold(start) and self._is_bold(end - 1))
+            return closed_up([self._word(word, start) for word in _WORD.finditer(text)], size)
+        return [Piece(_spelled(text), min(left, right), max(left, right))]
 
     def _word(self, word: re.Match[str], offset: int) -> Piece:
         first, last = self._extent(offset + word.start()), self._extent(offset + word.end() - 1)
@@ -159,7 +179,7 @@ def _spelled(text: str) -> str:
 def _extended(line: Line, more: Line) -> bool:
     """Adds to a line what PDFium split off it at a superscript or subscript."""
     size, gap = max(line.size, more.size), more.left - line.right
-    if abs(more.baseline - line.baseline) > 0.6 * size or not -0.5 * size < gap < CELL_GAP * size:
+    if abs(more.baseline - line.baseline) > 0.6 * size or not -1.2 * size < gap < CELL_GAP * size:
         return False
     (*_, last), (first, *others) = line.pieces, more.pieces
     start, end = last.text, first.text

@@ -39,8 +39,10 @@ def read(data: bytes, job: Job) -> Document:
 
     styles = {name for part in parts(RELATION.STYLES) for name in _heading_styles(_xml(part))}
 
+    notes: dict[tuple[str, str], int] = {}
+
     def blocks(parts: list[Part]) -> list[Block]:
-        return [block for part in parts for block in _Walk(part, styles).blocks(_xml(part))]
+        return [block for part in parts for block in _Walk(part, styles, notes).blocks(_xml(part))]
 
     body = blocks([main, *parts(RELATION.FOOTNOTES, RELATION.ENDNOTES)])
     margins = {block.text: block for block in blocks(parts(RELATION.HEADER, RELATION.FOOTER))}
@@ -54,13 +56,19 @@ def read(data: bytes, job: Job) -> Document:
 
 
 class _Walk:
-    def __init__(self, part: Part, heading_styles: set[str]) -> None:
+    def __init__(
+        self, part: Part, heading_styles: set[str], notes: dict[tuple[str, str], int]
+    ) -> None:
         self._part, self._heading_styles = part, heading_styles
+        self._notes = notes  # each note's number, by its kind and id, in order of first mention
         self._runs = Runs()
         self._field = (0, "")  # where the open field's text starts, and its instruction
 
     def blocks(self, parent: Element) -> Iterator[Block]:
-        for element in _within(parent, "p", "tbl"):
+        for element in _within(parent, "p", "tbl", "footnote", "endnote"):
+            if _name(element) in ("footnote", "endnote"):
+                yield from self._note(element)
+                continue
             if _name(element) == "tbl":
                 yield from self._runs.flush()
                 yield from table(self._rows(element))
@@ -70,8 +78,14 @@ class _Walk:
             if element.find("{*}pPr/{*}rPr/{*}del") is None:
                 yield from self._runs.flush(heading=self._is_heading(element))
             for box in boxes:
-                yield from _Walk(self._part, self._heading_styles).blocks(box)
+                yield from _Walk(self._part, self._heading_styles, self._notes).blocks(box)
         yield from self._runs.flush()
+
+    def _note(self, note: Element) -> Iterator[Block]:
+        """Notes are marked as in Markdown. One that nothing refers to is not shown in Word."""
+        if number := self._notes.get((_name(note), _get(note, "id"))):
+            self._runs.parts.append(f"[^{number}]: ")
+            yield from self.blocks(note)
 
     def _read_runs(self, parent: Element) -> Iterator[Element]:
         """Gathers the text, and yields the text boxes that are anchored in it."""
@@ -82,6 +96,9 @@ class _Walk:
                 parts.append(element.text or "")
             elif name in _CHARACTERS:
                 parts.append(_CHARACTERS[name])
+            elif name in ("footnoteReference", "endnoteReference"):
+                note = name.removesuffix("Reference"), _get(element, "id")
+                parts.append(f"[^{self._notes.setdefault(note, len(self._notes) + 1)}]")
             elif name == "txbxContent":
                 yield element
             elif name in ("fldChar", "instrText"):

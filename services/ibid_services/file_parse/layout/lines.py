@@ -1,4 +1,4 @@
-"""Text and its place on a page. Distances run rightwards and downwards, as the text is read."""
+"""Text and its place on a page. Distances run along and down the page, as the text is read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -57,7 +57,8 @@ def closed_up(words: Sequence[Piece], size: float) -> list[Piece]:
     for word in words[1:]:
         last = pieces[-1]
         if word.left - last.right < CELL_GAP * size:
-            pieces[-1] = Piece(f"{last.text} {word.text}", last.left, word.right)
+            left, right = min(last.left, word.left), max(last.right, word.right)
+            pieces[-1] = Piece(f"{last.text} {word.text}", left, right)
         else:
             pieces.append(word)
     return pieces

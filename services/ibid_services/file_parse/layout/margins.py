@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ibid_services.file_parse.layout.lines import Line, Page
+from ibid_services.file_parse.layout.wrapping import ends_sentence
 
+_LABEL_CHARACTERS = 40
 _DIGITS = re.compile(r"\d{1,6}")
 _PAGE_NUMBER = re.compile(r"[-–— ]*(?:\d{1,4}|[ivx]{1,6})[-–— ]*")
 
@@ -26,13 +28,15 @@ def repeated_margins(pages: Sequence[Page]) -> set[Line]:
 
 
 def _at_edges(lines: Sequence[Line]) -> Iterator[Line]:
-    """The one or two rows at the top, and at the bottom, that stand clear of the rest."""
+    """The one or two rows at the top, and at the bottom, that are brief or stand clear."""
     ordered = sorted(lines, key=lambda line: line.baseline)
     for inwards in (ordered[:6], ordered[:-7:-1]):
         for count, (line, inner) in enumerate(zip(inwards, inwards[1:], strict=False), 1):
             if abs(line.baseline - inwards[0].baseline) > 2 * line.size:
                 break
-            if abs(inner.baseline - line.baseline) > 1.7 * line.size:
+            gap = abs(inner.baseline - line.baseline) / line.size
+            is_label = len(line.text) < _LABEL_CHARACTERS and not ends_sentence(line.text)
+            if gap > (0.5 if is_label else 1.7):
                 yield from inwards[:count]
                 break
 

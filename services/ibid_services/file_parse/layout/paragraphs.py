@@ -22,6 +22,10 @@ from ibid_services.file_parse.tables import is_number
 _SENTENCE_END = re.compile(
     r"(?<=[^\W\d]{3}|.\d\d|..[)\]”])[.!?][”’\")⁰¹²³⁴-⁹]* (?=[^a-z\d])|[。！？]"
 )
+_CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|abb(?:ildung|\.)|tabelle) ?\d+[.:]", re.I)
+_LEADER = re.compile(r"(?: ?\.){5,} ?")  # the dots in a table of contents
+_CLOSED = re.compile(r"[.,;。][⁰¹²³⁴-⁹]*$")
+_SHORT_LINE = 20
 _HEADING_CHARACTERS = 200
 # How many notes, captions and the like may stand between the halves of a paragraph.
 _INTERRUPTIONS = 40
@@ -34,21 +38,18 @@ class _Paragraph:
     texts: list[str] = field(default_factory=list)
 
     def is_unfinished(self) -> bool:
-        return not ends_sentence(self.texts[-1]) and len(self.texts[-1]) > 25
+        return not ends_sentence(self.texts[-1]) and len(self.texts[-1]) > _SHORT_LINE
 
 
 def arrange(pages: Sequence[Page]) -> Iterator[Block]:
     lines = [line for page in pages for line in page.lines]
     unwrapper = Unwrapper("\n".join(line.text for line in lines))
-    sizes: Counter[float] = Counter()
-    for line in lines:
-        sizes[round(line.size, 1)] += len(line.pieces[0].text)
-    body_size = max(sizes, key=sizes.__getitem__, default=0)
+    body_size = _body_size(lines)
     for item in _rejoined(_items(pages)):
         if isinstance(item, Block):
             yield item
         elif item.texts:
-            text = without_bullet(unwrapper.join(item.texts))
+            text = without_bullet(_LEADER.sub(" … ", unwrapper.join(item.texts)))
             block = paragraph(text, item.page, heading=_is_heading(item, text, body_size))
             links = {link.url: link for line in item.lines for link in line.links}
             written = [link for link in block.links if link.url not in links]
@@ -58,6 +59,15 @@ def arrange(pages: Sequence[Page]) -> Iterator[Block]:
                 heading=block.heading,
                 links=[*links.values(), *written],
             )
+
+
+def _body_size(lines: Sequence[Line]) -> float:
+    """The largest size that much is set in. There may be even more of notes or tables."""
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[round(line.size, 1)] += len(line.text)
+    most = max(sizes.values(), default=0)
+    return max((size for size, count in sizes.items() if count >= most / 3), default=0) or 1
 
 
 def _items(pages: Sequence[Page]) -> Iterator[_Paragraph | Block]:
@@ -122,7 +132,11 @@ def _starts_paragraph(above: Line, line: Line, margin: float) -> bool:
         return True
     if above.text[-1] == "-" or (text[0].islower() and not finished and not starts_item(text)):
         return False
-    if _has_figures_in_columns(above) or _has_figures_in_columns(line):
+    if (
+        _LEADER.search(above.text)
+        or _has_figures_in_columns(above)
+        or _has_figures_in_columns(line)
+    ):
         return True
     first_word = (line.right - line.left) / len(text) * min(len(text.partition(" ")[0]), 14)
     centred = abs(above.left + above.right - line.left - line.right) < line.size
@@ -154,20 +168,26 @@ def _rejoined(items: Iterator[_Paragraph | Block]) -> list[_Paragraph | Block]:
 
 def _first_half(item: _Paragraph, before: Sequence[_Paragraph | Block]) -> _Paragraph | None:
     first, opening = item.lines[0], item.texts[0]
-    if starts_item(opening) or first.bold:
+    if starts_item(opening) or first.bold or _CAPTION.match(opening):
         return None
     for earlier in reversed(before):
-        if isinstance(earlier, Block) or not _same_size(last := earlier.lines[-1], first):
+        if isinstance(earlier, Block) or _CAPTION.match(earlier.texts[0]):
+            continue
+        last, several = earlier.lines[-1], len(earlier.lines) > 1
+        if not _same_size(last, first):
+            if last.size > first.size and several:
+                return None  # notes are set smaller than the text that they interrupt
             continue
         elsewhere = item.page == earlier.page + 1 or (
             item.page == earlier.page and first.baseline < last.baseline
         )
         # Only a full line at the foot of a paragraph can be followed by a name or a number.
-        full = len(earlier.lines) > 1 and last.right > earlier.lines[-2].right - 2 * last.size
-        follows = opening[0].islower() or (full and len(opening) > 25)
+        full = several and last.right > earlier.lines[-2].right - 2 * last.size
+        ends_soon = any(_SENTENCE_END.search(f"{text} A") for text in item.texts[:4])
+        follows = opening[0].islower() or (full and ends_soon)
         if elsewhere and follows and earlier.is_unfinished() and not last.bold:
             return earlier
-        if len(earlier.lines) > 1 and not opening[0].islower():
+        if several:
             return None
     return None
 
@@ -197,4 +217,4 @@ def _is_heading(item: _Paragraph, text: str, body_size: float) -> bool:
     size = 1 if item.lines[0].scanned else item.lines[0].size / body_size
     bold = all(line.bold for line in item.lines)
     stands_out = size > 1.12 or (size > 0.93 and (bold or text.isupper()))
-    return stands_out and text[-1] not in ".,;。" and not text[0].islower()
+    return stands_out and not _CLOSED.search(text) and not text[0].islower()

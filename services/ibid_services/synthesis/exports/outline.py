@@ -45,6 +45,8 @@ class Sentence:
     text: str
     cites: list[Cite] = field(default_factory=list)
     mark: str = ""
+    # Whether the mark is a warning, rather than a label.
+    doubtful: bool = False
     # Why it has its mark.
     reason: str = ""
     cells: list[str] = field(default_factory=list)
@@ -164,9 +166,11 @@ def _listed(heading: str, items: list[list[Sentence]]) -> Part:
 
 
 def _sentence(claim: Claim, titles: dict[int, str]) -> Sentence:
-    mark, cells = mark_of(claim), [_line(cell) for cell in claim.cells]
+    mark, cells = _line(mark_of(claim)), [_line(cell) for cell in claim.cells]
     reason = _line(claim.reason) if mark else ""
-    return Sentence(_line(claim.text), _cites(claim.citations, titles), mark, reason, cells)
+    doubtful = claim.verdict in (Claim.UNCERTAIN, Claim.REJECTED)
+    cites = _cites(claim.citations, titles)
+    return Sentence(_line(claim.text), cites, mark, doubtful, reason, cells)
 
 
 def _cites(citations: Iterable[Citation], titles: dict[int, str]) -> list[Cite]:

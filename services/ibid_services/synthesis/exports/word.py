@@ -100,7 +100,7 @@ class _Writer:
         if sentence.cites:
             self._footnotes.add(paragraph, [_note(cite, sentence) for cite in sentence.cites])
         if sentence.mark:
-            style = "Analysis" if sentence.mark == "analysis" else "Uncertain"
+            style = "Uncertain" if sentence.doubtful else "Analysis"
             write(paragraph, " ").font.rtl = self._report.rtl or None
             write(paragraph, f"({sentence.mark})", style)
 

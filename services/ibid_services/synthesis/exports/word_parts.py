@@ -1,5 +1,7 @@
 """What a Word file needs and python-docx lacks: styles of our own, links, fields and footnotes."""
 
+from typing import Any
+
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
@@ -76,7 +78,7 @@ def set_up(document: Document, language: str) -> None:
 def _add_styles(styles: Styles) -> None:
     for name, (font, size, colour, bold, *space) in (_PARAGRAPH_STYLES | _CHARACTER_STYLES).items():
         kind = WD_STYLE_TYPE.PARAGRAPH if space else WD_STYLE_TYPE.CHARACTER
-        style = styles[name] if name in styles else styles.add_style(name, kind)
+        style = _style(styles, name, kind)
         for old in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
             old.getparent().remove(old)
         style.font.name, style.font.size = font, Pt(size)
@@ -97,7 +99,11 @@ def _add_styles(styles: Styles) -> None:
             layout.line_spacing = 1.15 if size == 11 else 1
     hanging = styles["Source"].paragraph_format
     hanging.left_indent, hanging.first_line_indent = Mm(9), Mm(-9)
-    styles.add_style("footnote reference", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    _style(styles, "footnote reference", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+
+
+def _style(styles: Styles, name: str, kind: WD_STYLE_TYPE) -> Any:
+    return styles[name] if name in styles else styles.add_style(name, kind)  # type: ignore[no-untyped-call]
 
 
 def _set_language(styles: Styles, language: str) -> None:

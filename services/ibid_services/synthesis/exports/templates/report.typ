@@ -61,14 +61,14 @@
     sym.wj + h(1.5pt) + sym.wj + if listed { link(label("source-" + str(cite.source)), shown) } else { shown }
   }
   if sentence.mark != "" {
-    let (fore, back) = if sentence.mark == "analysis" { (quiet, rule.lighten(40%)) } else { (doubt, doubt-wash) }
+    let (fore, back) = if sentence.doubtful { (doubt, doubt-wash) } else { (quiet, rule.lighten(40%)) }
     [ ] + box(fill: back, radius: 2pt, inset: (x: 3pt), outset: (y: 2.5pt), text(font: sans, size: 7pt, weight: "bold", fill: fore, dir: ltr, sentence.mark))
   }
 }
 
 #let sentences(item) = item.map(sentence => {
   let dotted = (paint: doubt, thickness: 0.6pt, dash: "dotted")
-  if sentence.mark == "uncertain" { underline(stroke: dotted, offset: 2.5pt, evade: false, sentence.text) } else { sentence.text }
+  if sentence.doubtful { underline(stroke: dotted, offset: 2.5pt, evade: false, sentence.text) } else { sentence.text }
   marks(sentence)
 }).join([ ])
 
