@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ibid import local_models
 from ibid.cpu import compute
 from ibid.text.language import detect, may_be_english
-from ibid.text.terms import terms
+from ibid.text.terms import index_terms, terms
 
 Scores = NDArray[np.float64]
 
@@ -126,7 +126,7 @@ def unconfirmed(first: Scores) -> Scores:
 
 def _match(query: str, texts: Sequence[str]) -> Scores:
     language = detect(query) or detect(" ".join(texts))
-    return Bm25(terms(text, language) for text in texts).matches(terms(query, language))
+    return Bm25(index_terms(text, language) for text in texts).matches(terms(query, language))
 
 
 def _in_english(query: str, texts: Sequence[str]) -> list[int]:

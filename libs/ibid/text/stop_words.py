@@ -36,4 +36,9 @@ _LISTS = {
         они оно от по почему при с сколько со так также то у уже чем что чтобы эта эти это этот""",
 }
 
+# A pattern, since Chinese has no spaces. It spares 目的 (purpose) and 了解 (understand).
+CHINESE_STOP_WORDS = (
+    "为?什么(?:时候)?|怎么样?|怎样|如何|多少|哪[个些里一种位]?|[谁吗呢是]|(?<!目)的|了(?!解)"
+)
+
 STOP_WORDS = {language: frozenset(words.split()) for language, words in _LISTS.items()}

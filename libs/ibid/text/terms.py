@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
-from ibid.text.stop_words import STOP_WORDS
+from ibid.text.stop_words import CHINESE_STOP_WORDS, STOP_WORDS
 from ibid.text.words import UNSPACED
 
 # Hangul has spaces, but joins particles to its words, so it too is searched by pairs.
@@ -14,6 +14,8 @@ _PAIRED = f"{UNSPACED}\uac00-\ud7af"
 _INDIC = "\u0900-\u0963\u0971-\u0dff"  # `\w` leaves out these scripts' vowel signs
 _PAIRED_RUN = re.compile(f"([{_PAIRED}]+)")
 _WORD = re.compile(rf"\d+(?:\.\d+)+|(?:[^\W_]+|[{_INDIC}])+")
+_CHINESE_STOP_WORD = re.compile(CHINESE_STOP_WORDS)
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LONGEST = 40
 
@@ -33,10 +35,16 @@ def terms(text: str, language: str = "") -> list[str]:
     found: list[str] = []
     for n, run in enumerate(_PAIRED_RUN.split(unicodedata.normalize("NFKC", text).lower())):
         if n % 2:
-            found += [run[i : i + 2] for i in range(max(1, len(run) - 1))]
+            for part in filter(None, _CHINESE_STOP_WORD.split(run)):
+                found += [part[i : i + 2] for i in range(max(1, len(part) - 1))]
         else:
             found += [stem for word in _WORD.findall(run) if (stem := _stem(word, language))]
     return found
+
+
+def index_terms(text: str, language: str = "") -> list[str]:
+    """Also each ideograph alone, so that a query finds a word of one character, such as 猫."""
+    return terms(text, language) + _IDEOGRAPH.findall(text)
 
 
 def stemming(language: str) -> str:

@@ -1,6 +1,7 @@
 """The first stage of a search: passages that share words or meaning with the query."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,6 +38,8 @@ def find(
     asked = _terms(query, outline.languages)
     every_term = list(dict.fromkeys(term for each in asked for term in each))
     rows = _nominate(db, index, shelf, every_term, vector, max(wanted, _FEWEST_EACH_WAY))
+    if vector is None and len(rows) < _FEWEST_EACH_WAY:
+        rows += _openings(db, shelf, rows)
     if not rows:
         return []
     frequencies = index.frequencies(db, shelf, every_term)
@@ -73,6 +76,13 @@ def _nominate(
         if not crowding or len(without) == _MOST_SET_ASIDE:
             return [found[passage] for passage in sorted(found)]
         without += crowding
+
+
+def _openings(db: Connection, shelf: Shelf, found: list[Any]) -> Sequence[Any]:
+    """Without vectors, only the cross-encoder can spot a paraphrase, so it gets more to read."""
+    others = passages.c.id.not_in([row.id for row in found])
+    query = select(passages).filter_by(workspace=shelf.id, english=True).where(others)
+    return db.execute(query.order_by(passages.c.id).limit(_FEWEST_EACH_WAY - len(found))).all()
 
 
 def _crowding(documents: list[str], keep: int) -> list[str]:

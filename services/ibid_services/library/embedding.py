@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from sqlalchemy import Connection, exists, select, update
 
@@ -16,6 +15,7 @@ from ibid_services.library.tables import passages, vectors
 from ibid_services.library.workspaces import Shelf
 
 _BATCH = 32
+_NO_VECTOR = ~exists().where(vectors.c.passage == passages.c.id)
 
 
 class Embedder:
@@ -26,14 +26,13 @@ class Embedder:
 
     async def embed(self, shelf: Shelf, document: str | None = None) -> None:
         """Embeds what is still lacking in a document or a workspace, if the model can be had."""
-        database, after = self._runtime.database, 0
+        database = self._runtime.database
+        lacking = await database.read(_lacking, shelf, document)
         with suppress(local_models.ModelUnavailable):
-            while rows := await database.read(_lacking, shelf, document, after):
-                made = await local_models.embed([row.text for row in rows])
-                after = rows[-1].id
-                await database.write(save, shelf, [row.id for row in rows], list(made))
-                if len(rows) < _BATCH:
-                    break
+            for start in range(0, len(lacking), _BATCH):
+                texts = await database.read(_texts, lacking[start : start + _BATCH])
+                made = await local_models.embed(list(texts.values()))
+                await database.write(save, shelf, list(texts), list(made))
 
     def catch_up(self, shelf: Shelf) -> None:
         """Embeds in the background. A host that lives for one command has no time for that."""
@@ -74,12 +73,17 @@ def save(db: Connection, shelf: Shelf, ids: list[int], made: Sequence[Vector]) -
         db.execute(update(tables.workspaces).filter_by(id=shelf.id), revised)
 
 
-def _lacking(db: Connection, shelf: Shelf, document: str | None, after: int) -> Sequence[Any]:
+def _lacking(db: Connection, shelf: Shelf, document: str | None) -> Sequence[int]:
     """The model knows only English, and would make search in other languages worse."""
-    query = select(passages.c.id, passages.c.text).where(
+    query = select(passages.c.id).where(
         passages.c.document == document if document else passages.c.workspace == shelf.id,
-        passages.c.id > after,
         passages.c.english,
-        ~exists().where(vectors.c.passage == passages.c.id),
+        _NO_VECTOR,
     )
-    return db.execute(query.order_by(passages.c.id).limit(_BATCH)).all()
+    return db.scalars(query.order_by(passages.c.id)).all()
+
+
+def _texts(db: Connection, ids: Sequence[int]) -> dict[int, str]:
+    """Of those that have been neither deleted nor embedded elsewhere in the meantime."""
+    query = select(passages.c.id, passages.c.text).where(passages.c.id.in_(ids), _NO_VECTOR)
+    return {row.id: row.text for row in db.execute(query)}

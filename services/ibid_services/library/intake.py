@@ -7,13 +7,14 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from ibid import local_models
 from ibid.cpu import compute
 from ibid.errors import InvalidInput
 from ibid.rpc.uploads import chunks
 from ibid.runtime import Runtime
 from ibid.text.language import detect, may_be_english
 from ibid.text.passages import cut
-from ibid.text.terms import stemming, terms
+from ibid.text.terms import index_terms, stemming, terms
 from ibid.v1.file_parse_pb2 import ParseRequest, ParseResponse
 from ibid.v1.library_pb2 import AddDocumentsRequest, Document
 from ibid_services.library import documents
@@ -45,6 +46,8 @@ class Intake:
         self, shelf: Shelf, first: AddDocumentsRequest, rest: AsyncIterator[AddDocumentsRequest]
     ) -> AsyncGenerator[Document]:
         """Works on a few files at once, and answers for them in the order they were sent."""
+        if shelf.attachments:  # a search is about to follow, so this loads while files are parsed
+            self._runtime.spawn(local_models.load("reranker"))
         working: deque[tuple[str, asyncio.Task[Document]]] = deque()
         try:
             async for upload in self._uploads(first, rest):
@@ -117,7 +120,7 @@ def prepare(name: str, parsed: list[ParseResponse]) -> Reading:
     label = list(dict.fromkeys(terms(f"{title} {PurePosixPath(name).stem}", language)))
     entries = []
     for passage in passages:
-        own = terms(passage.text, language)
+        own = index_terms(passage.text, language)
         own += [term for term in label if term not in own]
         entries.append(Entry(passage, own, may_be_english(passage.text)))
     warnings = [warning for reply in parsed for warning in reply.warnings]

@@ -95,7 +95,7 @@ async def _rescore(query: str, found: list[Candidate], weight: float) -> list[Ca
     scores = list(await rerank(query, texts, first[:_RERANKED], weight))
     if len(found) > _RERANKED:  # what it has not read stays below the better half of what it has
         scores += list(np.minimum(unconfirmed(first[_RERANKED:]), np.median(scores)))
-    return [Candidate(each.row, float(score)) for each, score in zip(found, scores, strict=True)]
+    return [Candidate(each.row, float(s)) for each, s in zip(found, scores, strict=True) if s]
 
 
 def _in_fair_order(found: Sequence[Candidate]) -> list[Candidate]:

@@ -43,18 +43,32 @@ def fill(db, size):
 
 @pytest.fixture(scope="module")
 async def filled(database):
-    return {size: await database.write(fill, size) for size in (30, 3000)}
+    return {size: await database.write(fill, size) for size in (30, 150, 2000)}
 
 
-@pytest.mark.parametrize(("size", "least"), [(30, 1), (3000, 0.95)])
-async def test_recall_holds_in_a_small_workspace_and_a_large_one(database, filled, size, least):
-    index = MemoryIndex() if database.is_sqlite else PostgresIndex(exact_up_to=1000)
+@pytest.mark.parametrize(("size", "least"), [(30, 1), (150, 0.95), (2000, 0.95)])
+async def test_recall_holds_for_any_share_of_the_vectors(database, filled, size, least):
+    index = MemoryIndex() if database.is_sqlite else PostgresIndex(exact_up_to=100)
     shelf, ids, vectors = filled[size]
     recalls = []
     for query in unit_vectors(20):
         found = await database.read(index.by_meaning, shelf, query, 10, [])
         recalls.append(np.isin(ids[np.argsort(vectors @ query)[-10:]], found).mean())
     assert np.mean(recalls) >= least
+
+
+async def test_only_a_large_workspace_is_searched_through_hnsw(database, filled):
+    if database.is_sqlite:
+        pytest.skip("SQLite's index always compares every vector")
+    index = PostgresIndex(exact_up_to=100)
+    walks = text("SELECT pg_stat_get_xact_numscans('library_vectors_vector_idx'::regclass)")
+
+    def walked(db, shelf):
+        before = db.scalar(walks)
+        index.by_meaning(db, shelf, unit_vectors(1)[0], 10, [])
+        return db.scalar(walks) > before
+
+    assert [await database.read(walked, filled[size][0]) for size in (30, 150)] == [False, True]
 
 
 def test_the_cache_drops_what_is_stale_or_least_recently_used():

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from ibid import local_models
 from ibid.errors import InvalidInput
 from ibid_services.host import run_host
 from tests.services.library.user import BEES, BREAD, BRIDGE, SERVICES, User, need_models, rows_of
@@ -44,6 +45,7 @@ async def test_the_best_of_irrelevant_passages_scores_near_zero(ada):
         ("Wann wurden die Brücken eröffnet?", "de.txt"),
         ("Когда открыли мосты?", "ru.txt"),
         ("大桥是什么时候开通的？", "zh.txt"),
+        ("什么是桥？", "zh.txt"),
         ("When did the bridges open?", "1.txt"),
     ],
 )
@@ -111,9 +113,11 @@ async def test_one_command_searches_attachments_unembedded_and_a_server_catches_
         hurried = User(command, ada.name)
         id = await hurried.workspace(FILES, attachments=True)
         assert (await hurried.search(id, "When did the bridge open?"))[0].text == BRIDGE
+        if not local_models.missing(["reranker"]):
+            assert (await hurried.search(id, "How do insects communicate?"))[0].text == BEES
         assert "vectors" not in await rows_of(database, ada)
     need_models()
     await ada.search(id, "bridge")
     while (await rows_of(database, ada)).get("vectors") != len(FILES):  # noqa: ASYNC110
         await asyncio.sleep(0.05)
-    assert (await ada.search(id, "How do insects communicate?"))[0].text == BEES
+    assert (await ada.search(id, "When did the bridge open?"))[0].text == BRIDGE

@@ -23,9 +23,10 @@ _MOST_NOMINEES = 4000
 _SPARE = 4
 _CACHED = 500_000
 
+# With sorting off, the planner takes HNSW even if its statistics predate the workspace.
 _WIDE_WALK = text(
     "SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true),"
-    " set_config('hnsw.ef_search', '200', true)"
+    " set_config('hnsw.ef_search', '200', true), set_config('enable_sort', 'off', true)"
 )
 _COUNT_EACH = text(
     "SELECT (SELECT count(*) FROM library_passages WHERE lexemes @@ CAST(query AS tsquery))"
@@ -74,6 +75,7 @@ class PostgresIndex:
         if self.outline(db, shelf).embedded > self._exact_up_to:
             db.execute(_WIDE_WALK)
             found = list(db.scalars(wanted.order_by(_distance(query))))
+            db.execute(text("SET LOCAL enable_sort = DEFAULT"))
             if len(found) == keep:  # else the walk gave up among other workspaces' vectors
                 return found
         # Adding 0 keeps the planner from using HNSW.
