@@ -22,6 +22,7 @@ __all__ = [
     "ModelUnavailable",
     "embed",
     "entailment",
+    "entailment_in_depth",
     "fetch",
     "load",
     "missing",
@@ -36,21 +37,29 @@ _LANES = 2
 
 async def relevance(query: str, texts: Sequence[str]) -> NDArray[np.float32]:
     """A logit for each text: above 0, it probably answers the query."""
-    logits = await _run("reranker", [(query, text) for text in texts], width=1)
-    return logits[:, 0]
+    outputs = await _run("reranker", [(query, text) for text in texts], 1 + EMBEDDING_WIDTH)
+    return outputs[:, 0]
 
 
 async def embed(texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
     """A unit vector for each text."""
     prefix = "query: " if query else "passage: "  # the model was trained with these
-    sums = await _run("embedder", [prefix + text for text in texts], EMBEDDING_WIDTH)
-    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
+    means = await _run("embedder", [prefix + text for text in texts], EMBEDDING_WIDTH)
+    return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True))
 
 
 async def entailment(pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
     """For each (premise, hypothesis), the probabilities of [entailment, neither, contradiction]."""
-    odds = np.exp(await _run("entailment", pairs, width=3))[:, _ENTAIL_NEUTRAL_CONTRADICT]
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    return (await entailment_in_depth(pairs))[0]
+
+
+async def entailment_in_depth(
+    pairs: Sequence[tuple[str, str]],
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Those probabilities, and a vector for each hypothesis as read in the light of its premise."""
+    outputs = await _run("entailment", pairs, 3 + EMBEDDING_WIDTH)
+    odds = np.exp(outputs[:, _ENTAIL_NEUTRAL_CONTRADICT])
+    return odds / odds.sum(axis=1, keepdims=True), outputs[:, 3:]
 
 
 async def load(*names: str) -> None:

@@ -1,7 +1,7 @@
 """BERT and DeBERTa-v3 as ONNX graphs, built from their published weights without PyTorch.
 
-A graph takes `ids`, `type_ids` and `attention_mask`. It gives a classifier's logits, or for a model
-with no classifier the sum of its token vectors.
+A graph takes `ids`, `type_ids` and `attention_mask`. It gives the mean of the token vectors or, for
+a classifier of pairs, its logits followed by the second text's mean vector before the last layer.
 """
 
 from collections.abc import Mapping
@@ -42,21 +42,32 @@ class _Bert:
     def build(self) -> onnx.ModelProto:
         g = self.graph
         x = self.normalize(self.embed(), "embeddings.LayerNorm")
-        classifies = "classifier.weight" in self.weights
-        layers = [f"encoder.layer.{number}" for number in range(self.config["num_hidden_layers"])]
+        *layers, last = (f"encoder.layer.{n}" for n in range(self.config["num_hidden_layers"]))
         for name in layers:
-            attended = self.attend(x, f"{name}.attention.self")
-            if classifies and name == layers[-1]:  # a classifier reads the first token alone
-                first = g.constant(np.array(0, np.int64))
-                x, attended = (g.op("Gather", value, first, axis=1) for value in (x, attended))
-            x = self.feed_forward(x, attended, name)
-        if classifies:
-            pooled = g.op(self.pooler_activation, self.exact_linear(x, "pooler.dense"))
-            output = self.exact_linear(pooled, "classifier")
+            x = self.feed_forward(x, self.attend(x, name), name)
+        if "classifier.weight" in self.weights:
+            second_text = self.mean(x, g.op("Cast", "type_ids", to=TensorProto.FLOAT))
+            output = g.op("Concat", self.classify(x, last), second_text, axis=1)
         else:
-            unpadded = g.op("Mul", x, g.op("Unsqueeze", self.present, g.integers(2)))
-            output = g.op("ReduceSum", unpadded, g.integers(1), keepdims=0)
+            output = self.mean(self.feed_forward(x, self.attend(x, last), last), self.present)
         return g.model(["ids", "type_ids", "attention_mask"], output)
+
+    def classify(self, x: str, last_layer: str) -> str:
+        """A classifier reads the first token alone, so the last layer finishes no other."""
+        g = self.graph
+        first = g.constant(np.array(0, np.int64))
+        x, attended = (g.op("Gather", v, first, axis=1) for v in (x, self.attend(x, last_layer)))
+        pooled = self.exact_linear(self.feed_forward(x, attended, last_layer), "pooler.dense")
+        return self.exact_linear(g.op(self.pooler_activation, pooled), "classifier")
+
+    def mean(self, x: str, counted: str) -> str:
+        g = self.graph
+        weights = g.op("Unsqueeze", counted, g.integers(2))
+        total, count = (
+            g.op("ReduceSum", value, g.integers(1), keepdims=0)
+            for value in (g.op("Mul", x, weights), weights)
+        )
+        return g.op("Div", total, count)
 
     def embed(self) -> str:
         g = self.graph
@@ -74,8 +85,8 @@ class _Bert:
         narrowed = self.linear(widened, f"{name}.output.dense")
         return self.normalize(g.op("Add", narrowed, x), f"{name}.output.LayerNorm")
 
-    def attend(self, x: str, name: str) -> str:
-        g = self.graph
+    def attend(self, x: str, layer: str) -> str:
+        g, name = self.graph, f"{layer}.attention.self"
         query, key, value = (
             self.split_heads(self.linear(x, f"{name}.{projection}", scale))
             for projection, scale in zip(self.projections, (self.query_scale, 1, 1), strict=True)

@@ -1,7 +1,7 @@
 """Downloads and converts one model: `python -m ibid.local_models.convert NAME`.
 
 It is a process of its own because it needs about a gigabyte that a server would never give back.
-It prints its progress as `done total` in bytes, a line at a time, and any failure to standard error.
+It prints its progress in bytes as lines of `done total`, and any failure to standard error.
 """
 
 import json

@@ -33,6 +33,6 @@ def fetch(name: str, on_progress: Callable[[int, int], object] = lambda done, to
             model = MODELS[name]
             raise ModelUnavailable(
                 f"The {name} model {model.repository} could not be fetched ({cause}).",
-                "Check that huggingface.co, or a mirror set in HF_ENDPOINT, can be reached, or copy "
-                f"{model.folder} from a machine that has it.",
+                "Check that huggingface.co, or a mirror set in HF_ENDPOINT, can be reached, or "
+                f"copy {model.folder} from a machine that has it.",
             )

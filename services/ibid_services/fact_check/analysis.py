@@ -69,10 +69,13 @@ def is_analysis(claim: Statement, texts: Sequence[Statement]) -> bool:
 
 
 def calculated(
-    claim: Statement, calculations: Iterable[str], excerpts: Sequence[Excerpt], question: Statement
+    claim: Statement,
+    calculations: Iterable[str],
+    excerpts: Sequence[Excerpt],
+    background: Background,
 ) -> Claim | None:
     """The verdict on a claim whose new figures all come from sums over the evidence's figures."""
-    texts = [question, *(excerpt.text for excerpt in excerpts)]
+    texts = background.texts
     known = [figure for text in texts for figure in text.figures]
     new = [figure for figure in lacking(claim.figures, known) if not figure.minor]
     shown: list[str] = []

@@ -8,24 +8,25 @@ The fourth step, a provider's model, runs later on what stays doubtful: see `sec
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ibid import local_models
 from ibid.cpu import compute
+from ibid.text.language import detect
 from ibid.v1.report_pb2 import Citation, Claim
 from ibid_services.fact_check.evidence import Excerpt, coverage, premise_for
 from ibid_services.fact_check.flaws import Background, Comparison, Flaw, unknowns
-from ibid_services.fact_check.scoring import Calibration, Entailment, calibration, features
+from ibid_services.fact_check.scoring import Calibration, Entailment, calibration
 from ibid_services.fact_check.statement import Statement
 from ibid_services.fact_check.verbatim import quotation
 
-QUOTED_SCORE = 0.99
-CONTRADICTED = "The passage contradicts it."
-
+_QUOTED_SCORE, _UNKNOWN_SCORE = 0.99, 0.4
 _VETO = 0.3  # a chance of contradiction that no score outweighs
 _SURELY_CONTRADICTS = 0.95
 # The model also calls unrelated sentences contradictory, so it rejects only what is this close.
 _SAME_SUBJECT = 0.7
+_REWORDED_FAITHFULLY = 0.5
+_LEAST_OF_A_PROOF = 0.3
 _NOTHING_ELSE = Background()
 
 
@@ -52,23 +53,25 @@ async def judge(
 
 def quoted(citation: Citation) -> Claim:
     reason = "The passage says it word for word."
-    return Claim(verdict=Claim.SUPPORTED, score=QUOTED_SCORE, citations=[citation], reason=reason)
+    return Claim(verdict=Claim.SUPPORTED, score=_QUOTED_SCORE, citations=[citation], reason=reason)
 
 
 async def examine(
     claim: Statement, excerpts: Sequence[Excerpt], background: Background = _NOTHING_ELSE
 ) -> Examination | None:
-    found = await compute(inspect, claim, excerpts, background)
+    found = await compute(_inspect, claim, excerpts, background)
     if not found or not found.english:
         return found
+    pair = (found.comparison.premise.said.text, claim.text)
     try:
-        [row] = await local_models.entailment([(found.comparison.premise.said.text, claim.text)])
+        [row], [vector] = await local_models.entailment_in_depth([pair])
     except local_models.ModelUnavailable:
         return found
-    return Examination(found.comparison, found.flaws, True, Entailment(*row.tolist()))
+    entails, neutral, contradicts = row.tolist()
+    return replace(found, model=Entailment(entails, neutral, contradicts, vector))
 
 
-def inspect(
+def _inspect(
     claim: Statement, excerpts: Sequence[Excerpt], background: Background = _NOTHING_ELSE
 ) -> Examination | None:
     """The part of an examination that needs no model."""
@@ -82,35 +85,46 @@ def inspect(
 
 
 def decide(found: Examination, fitted: Calibration) -> Claim:
-    comparison, model = found.comparison, found.model
-    score = fitted.score(features(comparison, model)) if model else 0.5
-    objection = _objection(found)
-    if objection:
-        verdict, reason = Claim.REJECTED if objection.fatal else Claim.UNCERTAIN, objection.reason
+    score = fitted.score(found.comparison, found.model) if found.model else _UNKNOWN_SCORE
+    if objection := _objection(found):
+        verdict = Claim.REJECTED if objection.fatal else Claim.UNCERTAIN
+        reason = objection.reason
+        score = min(score, 1 - fitted.threshold if objection.fatal else fitted.threshold)
     elif score >= fitted.threshold:
         verdict, reason = Claim.SUPPORTED, "The passage says it in other words."
     else:
         verdict, reason = Claim.UNCERTAIN, "The passage does not clearly say all of it."
-    if verdict == Claim.REJECTED:
-        score = min(score, 1 - fitted.threshold)
-    citations = comparison.premise.citations()
+    citations = found.comparison.premise.citations()
     return Claim(verdict=verdict, score=score, citations=citations, reason=reason)
+
+
+def withstands(found: Examination) -> bool:
+    """Whether nothing here speaks against a proof that a stronger judge has accepted."""
+    comparison = found.comparison
+    claim, proof = comparison.claim, comparison.premise.said
+    same_language = found.english or detect(claim.text) == detect(proof.text)
+    return (
+        not any(flaw.fatal for flaw in found.flaws)
+        and not any(comparison.flaws())
+        and not (found.model and found.model.contradicts >= _VETO)
+        and (not same_language or coverage(claim, [proof]) >= _LEAST_OF_A_PROOF)
+    )
 
 
 def _objection(found: Examination) -> Flaw | None:
     comparison, model = found.comparison, found.model
     if found.flaws and found.flaws[0].fatal:
         return found.flaws[0]
-    if model and model.contradicts >= _SURELY_CONTRADICTS:
-        close = coverage(comparison.claim, [comparison.source]) >= _SAME_SUBJECT
-        if close:
-            return Flaw(CONTRADICTED, fatal=True)
+    terms = comparison.claim.terms
+    same_subject = len(terms & comparison.source.terms) >= _SAME_SUBJECT * len(terms)
+    if model and model.contradicts >= _SURELY_CONTRADICTS and same_subject:
+        return Flaw("The passage contradicts it.", fatal=True)
     if found.flaws:
         return found.flaws[0]
     if not found.english:
         return Flaw("It is no quotation, and the local checker reads only English.")
     if not model:
         return Flaw("It is no quotation, and the local checker's model is unavailable.")
-    if model.contradicts >= _VETO or (comparison.rewords and model.entails < 0.5):
+    if model.contradicts >= _VETO or (comparison.rewords and model.entails < _REWORDED_FAITHFULLY):
         return Flaw("The passage may say something different.")
     return None

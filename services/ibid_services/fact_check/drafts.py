@@ -27,16 +27,8 @@ class Desk:
     """Everything that the writer was given."""
 
     excerpts: Sequence[Excerpt]
-    question: Statement
+    background: Background
     calculations: Sequence[str] = ()
-
-    @property
-    def texts(self) -> list[Statement]:
-        return [self.question, *(excerpt.text for excerpt in self.excerpts)]
-
-    @property
-    def background(self) -> Background:
-        return Background(self.texts, subject=[self.question])
 
 
 async def check_sentence(sentence: Sentence, desk: Desk) -> Claim:
@@ -58,12 +50,13 @@ async def check_sentence(sentence: Sentence, desk: Desk) -> Claim:
 async def _check(claim: Statement, cited: list[Excerpt], desk: Desk) -> Claim:
     if desk.calculations and (
         result := await compute(
-            analysis.calculated, claim, desk.calculations, desk.excerpts, desk.question
+            analysis.calculated, claim, desk.calculations, desk.excerpts, desk.background
         )
     ):
         return result
     result = await _with_repair(analysis.inferred(claim) or claim, cited, desk)
-    if result.verdict == Claim.UNCERTAIN and await compute(analysis.is_analysis, claim, desk.texts):
+    texts = desk.background.texts
+    if result.verdict == Claim.UNCERTAIN and await compute(analysis.is_analysis, claim, texts):
         return Claim(verdict=Claim.ANALYSIS, reason="The writer's own inference from the evidence.")
     return result
 

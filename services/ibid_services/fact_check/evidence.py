@@ -15,6 +15,7 @@ _LONGEST_CACHED = 3000  # characters
 _PIECE = re.compile(r"\S.{0,500}(?<=\S)(?!\S)|\S{1,500}")
 _MOST_LINES = 4
 _MOST_CHARACTERS = 700
+_CONTEXT_CHARACTERS = 550
 
 
 class Text(Statement):
@@ -53,6 +54,12 @@ class Excerpt:
     def lines(self) -> list["Line"]:
         return [Line(self, n, span, said) for n, (span, said) in enumerate(self.text.lines)]
 
+    def holds(self, citation: Citation) -> bool:
+        start, end = self.passage.start, self.passage.start + len(self.passage.text)
+        return (
+            citation.source == self.passage.source and start <= citation.start < citation.end <= end
+        )
+
     def cite(self, span: Span) -> Citation:
         passage = self.passage
         return Citation(
@@ -71,6 +78,10 @@ class Line:
     span: Span
     said: Statement
 
+    @property
+    def source(self) -> int:
+        return self.excerpt.passage.source
+
     def cite(self) -> Citation:
         return self.excerpt.cite(self.span)
 
@@ -80,19 +91,22 @@ class Premise:
     """The lines that a claim is judged on, the closest first."""
 
     lines: list[Line]
+    # Lines that add no word of the claim. They help the model, and are not quoted to the reader.
+    context: list[Line]
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:
-        return list(dict.fromkeys(line.excerpt for line in self.lines))
+        return list(dict.fromkeys(line.excerpt for line in self.lines + self.context))
 
     @cached_property
     def said(self) -> Statement:
-        return Statement(" ".join(" ".join(line.said.text.split()) for line in self._in_order))
+        lines = self._in_order(self.lines + self.context)
+        return Statement(" ".join(word for line in lines for word in line.said.text.split()))
 
     def citations(self) -> list[Citation]:
         """Neighbouring lines make one quote."""
         quotes: list[list[Line]] = []
-        for line in self._in_order:
+        for line in self._in_order(self.lines):
             last = quotes[-1][-1] if quotes else None
             if not (last and last.excerpt is line.excerpt and last.number + 1 == line.number):
                 quotes.append([])
@@ -100,9 +114,8 @@ class Premise:
         quotes.sort(key=lambda quote: self.lines[0] not in quote)
         return [q[0].excerpt.cite(Span(q[0].span.start, q[-1].span.end)) for q in quotes]
 
-    @property
-    def _in_order(self) -> list[Line]:
-        return sorted(self.lines, key=lambda line: (self.excerpts.index(line.excerpt), line.number))
+    def _in_order(self, lines: list[Line]) -> list[Line]:
+        return sorted(lines, key=lambda line: (self.excerpts.index(line.excerpt), line.number))
 
 
 def coverage(claim: Statement, texts: Iterable[Statement]) -> float:
@@ -145,10 +158,23 @@ def premise_for(claim: Statement, excerpts: Iterable[Excerpt]) -> Premise | None
         chosen.append(best)
         covered |= held[best]
         room -= len(best.said.text)
-    if chosen and chosen[0].said.opens_with_pronoun and chosen[0].number:
+    if not chosen:
+        return None
+    if chosen[0].said.opens_with_pronoun and chosen[0].number:
         before = chosen[0].excerpt.lines[chosen[0].number - 1]
         chosen += [] if before in chosen else [before]
-    return Premise(chosen) if chosen else None
+    others = sorted((x for x in held if held[x] and x not in chosen), key=lambda x: -len(held[x]))
+    return Premise(chosen, _context(chosen, others))
+
+
+def _context(chosen: list[Line], others: list[Line]) -> list[Line]:
+    context: list[Line] = []
+    room = _CONTEXT_CHARACTERS - sum(len(line.said.text) for line in chosen)
+    for line in others:
+        if len(line.said.text) <= room and len(chosen) + len(context) < _MOST_LINES:
+            context.append(line)
+            room -= len(line.said.text)
+    return context
 
 
 def _held(claim: Statement, text: Statement) -> set[object]:

@@ -10,7 +10,7 @@ from ibid.text.stop_words import STOP_WORDS
 from ibid_services.fact_check.evidence import Premise
 from ibid_services.fact_check.figures import Figure, lacking
 from ibid_services.fact_check.statement import Statement, Word, mentioned
-from ibid_services.fact_check.wording import CONDITIONS, DENIALS, HEDGES, negations
+from ibid_services.fact_check.wording import CONDITIONS, DENIALS, HEDGES, is_negation, negations
 
 _NEAR_COPY = 0.7  # the share of a claim's words that stand in its source, in the same order
 _SHORT_EDIT = 4
@@ -35,6 +35,8 @@ class Background(NamedTuple):
     texts: Sequence[Statement] = ()
     # A passage need not repeat the subject, if the question names it.
     subject: Sequence[Statement] = ()
+    # Whether the writer saw nothing more. If not, a claim is rejected only when contradicted.
+    complete: bool = True
 
 
 def unknowns(
@@ -45,13 +47,14 @@ def unknowns(
         seen = [f for text in (*texts, *background.texts) for f in text.figures]
         excused = any(figure.follows_from(f) or figure.has_digits_of(f) for f in seen)
         reason = f"The evidence does not give the figure “{figure.text}”."
-        yield Flaw(reason, fatal=not excused and not figure.minor)
+        yield Flaw(reason, fatal=background.complete and not excused and not figure.minor)
     for name in claim.names if english else ():  # other languages spell and capitalize otherwise
         if not any(mentioned(name, text.mentions) for text in (*texts, *background.subject)):
             # The evidence may well have the long form of "UK" or "EV" without capitals.
             short_form = all(word.text.rstrip("s").isupper() for word in name)
             excused = short_form or any(mentioned(name, text.mentions) for text in background.texts)
-            yield Flaw(f"The evidence does not mention “{claim.spelling(name)}”.", not excused)
+            reason = f"The evidence does not mention “{claim.spelling(name)}”."
+            yield Flaw(reason, fatal=background.complete and not excused)
 
 
 @dataclass(frozen=True)
@@ -158,7 +161,7 @@ class Comparison:
             return  # "not only" and "whether or not" deny nothing
         if negations(self.claim.keys) != negations(self.source.keys) and self.near_copy:
             # With any other change beside it, "not cheap" may have become "expensive".
-            others = {k for k in written + original if not negations([k])} - STOP_WORDS["en"]
+            others = {k for k in written + original if not is_negation(k)} - STOP_WORDS["en"]
             verb_forms = len({key[:3] for key in others}) <= 1 and not DENIALS & others
             if verb_forms and self._inside(edit):
                 yield Flaw("The source says the opposite.", fatal=not others or len(others) == 2)
@@ -169,7 +172,7 @@ class Comparison:
         if self._inside(edit) and len(dropped) <= _SHORT_EDIT:
             vital |= HEDGES
         elif dropped[-1:] == ["that"]:  # "It is a myth that", "Nobody has shown that"
-            vital |= HEDGES | DENIALS | {key for key in dropped if negations([key])}
+            vital |= HEDGES | DENIALS | {key for key in dropped if is_negation(key)}
         elif dropped[:1] in (["only"], ["until"]) or dropped in (["no"], ["not"]):
             vital |= {dropped[0]}
         kept = (CONDITIONS | HEDGES | {"when", "can"}).intersection(self.claim.keys)

@@ -1,6 +1,7 @@
 """Small words on which a sentence's truth turns."""
 
 from collections.abc import Iterable
+from itertools import permutations
 
 
 def _set(words: str) -> frozenset[str]:
@@ -27,9 +28,26 @@ HEDGES = _set(
     speculated hypothesized predicted predicts expected expects projected plans planned proposed"""
 )
 
+_POLES = """increase increases increased rise rises rose risen raise raises raised grew grows /
+    decrease decreases decreased fall falls fell fallen lowers lowered reduce reduces reduced
+    decline declines declined dropped shrank;
+    higher more greater larger / lower less fewer smaller; highest largest / lowest smallest;
+    improves improved / worsens worsened; safe / unsafe dangerous; effective / ineffective;
+    legal / illegal; succeeded / failed; approved / rejected; before / after; won / lost"""
+OPPOSITES = {
+    word: _set(other)
+    for poles in _POLES.split(";")
+    for one, other in permutations(poles.split("/"))
+    for word in one.split()
+}
+
+
+def is_negation(key: str) -> bool:
+    return key in NEGATIONS or key.endswith("n't")
+
 
 def negations(keys: Iterable[str]) -> int:
-    return sum(key in NEGATIONS or key.endswith("n't") for key in keys)
+    return sum(map(is_negation, keys))
 
 
 def qualifies(keys: list[str]) -> bool:

@@ -1,0 +1,1 @@
+"""A written report as a whole: a second opinion, and where its sources agree and disagree."""
