@@ -1,12 +1,25 @@
 """Where Ibid keeps its data, and how its services find each other."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, Field, SecretStr, field_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from ibid.services import SERVICES
+
+_SCHEMES = {
+    "database_url": ("postgresql://", "postgres://"),
+    "redis_url": ("redis://", "rediss://", "unix://"),
+}
 
 
 class HostSettings(BaseModel):
@@ -33,9 +46,11 @@ class HostSettings(BaseModel):
     redis_url: SecretStr | None = Field(
         None, description="Redis (`redis://...`) for the caches and limits that replicas share."
     )
-    tls_certificate: Path | None = Field(None, description="A PEM chain, to serve gRPC over TLS.")
-    tls_key: Path | None = Field(None, description="That certificate's private key.")
-    tls_ca: Path | None = Field(
+    tls_certificate: FilePath | None = Field(
+        None, description="A PEM chain, to serve gRPC over TLS."
+    )
+    tls_key: FilePath | None = Field(None, description="That certificate's private key.")
+    tls_ca: FilePath | None = Field(
         None, description="PEM roots to trust when calling a TLS port, if not the system's."
     )
     log_level: Literal["debug", "info", "warning", "error"] = Field(
@@ -54,3 +69,17 @@ class HostSettings(BaseModel):
         if unknown := peers.keys() - SERVICES.keys():
             raise ValueError(f"{min(unknown)} is not one of {', '.join(SERVICES)}")
         return peers
+
+    @field_validator(*_SCHEMES)
+    @classmethod
+    def _known_scheme(cls, url: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        schemes = _SCHEMES[str(info.field_name)]
+        if url and not url.get_secret_value().startswith(schemes):
+            raise ValueError(f"it must begin with {schemes[0]}")
+        return url
+
+    @model_validator(mode="after")
+    def _whole_key_pair(self) -> Self:
+        if bool(self.tls_certificate) != bool(self.tls_key):
+            raise ValueError("IBID_TLS_CERTIFICATE and IBID_TLS_KEY only work together")
+        return self

@@ -5,8 +5,12 @@ from typing import NamedTuple
 
 import sentencex
 
+CITATION_MARK = re.compile(
+    r"\s?[\[【]\^?(\d{1,4}(?:\s*[,;，–-]\s*\d{1,4})*)(?:†[^\]】]{0,40})?[\]】]"
+)
+
 _LINE = re.compile(r"[^\n]+")
-_LEADING_MARKS = re.compile(r"(?:\s*\[\^?\d+(?:\s*[,;–-]\s*\d+)*\])+[.。]?")
+_LEADING_MARKS = re.compile(rf"(?:{CITATION_MARK.pattern})+[.。]?")
 _LIST_NUMBER = re.compile(r"\s*\d{1,3}[.)]\s*")
 
 

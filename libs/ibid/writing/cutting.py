@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ibid.text.sentences import sentences
+from ibid.text.sentences import CITATION_MARK, sentences
 from ibid.v1.report_pb2 import Claim, Code
 
-_MARK = re.compile(r"\s*[\[【]\^?(\d{1,4}(?:\s*[,;，–-]\s*\d{1,4})*)(?:†[^\]】]*)?[\]】]")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^\s`]*)")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+")
 _HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*.!?。]+\*\*:?|[-*_=]{3,})\s*")
@@ -116,12 +115,12 @@ def _unlinked(link: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(_EMPHASIS.sub(r"\2", _MARK.sub("", text)).replace("**", "").split())
+    return " ".join(_EMPHASIS.sub(r"\2", CITATION_MARK.sub("", text)).replace("**", "").split())
 
 
 def _cited(text: str) -> list[int]:
     numbers: list[int] = []
-    for mark in _MARK.finditer(text):
+    for mark in CITATION_MARK.finditer(text):
         for first, last in re.findall(r"(\d+)(?:\s*[–-]\s*(\d+))?", mark[1]):
             numbers += range(int(first), min(int(last or first), int(first) + 9) + 1)
     return list(dict.fromkeys(numbers))

@@ -1,0 +1,98 @@
+import random
+
+import pytest
+
+from ibid.text.sentences import sentence_spans, settled
+from ibid.v1.report_pb2 import Claim, Code
+from ibid.writing.cutting import Cutter
+
+WRITTEN = """## A heading that nobody checked
+
+Dr. Wätt built **two** engines in 1776. [1][2] They used 3.5 tons a day [3, 4].
+See [this](https://a.invalid/x). 😀 Why?【2†L4】
+
+The main points are:
+- Coal was cheap. [1] Iron was not [2-3].
+1. Steam won.[4]
+
+| Engine | Power | Source |
+| --- | :-: | --- |
+| Newcomen | 5 hp | [1] |
+| Watt \\| Boulton | 10 hp [2] |
+
+```python
+a = b[1]. Then
+
+print(a)
+```
+蒸汽机改变了工业。[1]它也改变了运输。[2]
+
+**References**
+[1] Somebody. A book.
+"""
+
+
+def cut(pieces):
+    cutter = Cutter()
+    return [unit for piece in pieces for unit in cutter.feed(piece)] + list(cutter.close())
+
+
+def test_markdown_becomes_plain_units_with_their_citations():
+    units = cut([WRITTEN])
+
+    assert [(u.text, u.cited, u.block, u.form) for u in units if not isinstance(u, Code)] == [
+        ("Dr. Wätt built two engines in 1776.", [1, 2], 0, 0),
+        ("They used 3.5 tons a day.", [3, 4], 0, 0),
+        ("See this.", [], 0, 0),
+        ("😀 Why?", [2], 0, 0),
+        ("Coal was cheap.", [1], 2, Claim.BULLET),
+        ("Iron was not.", [2, 3], 2, Claim.BULLET),
+        ("Steam won.", [4], 3, Claim.BULLET),
+        ("Newcomen | 5 hp", [1], 4, Claim.TABLE_ROW),
+        ("Watt | Boulton | 10 hp", [2], 4, Claim.TABLE_ROW),
+        ("蒸汽机改变了工业。", [1], 5, 0),
+        ("它也改变了运输。", [2], 5, 0),
+    ]
+    assert units[7].columns == ["Engine", "Power"]
+    assert units[9] == Code(language="python", text="a = b[1]. Then\n\nprint(a)")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_units_are_the_same_however_the_stream_arrives(seed):
+    rng, pieces, pending, rest = random.Random(seed), [], "", WRITTEN
+    while rest:
+        size = rng.randint(1, 25)
+        pending, rest = pending + rest[:size], rest[size:]
+        whole = settled(pending)
+        pieces.append(pending[:whole])
+        pending = pending[whole:]
+
+    assert cut([*pieces, pending]) == cut([WRITTEN])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_sentences_cover_every_visible_character_once(seed):
+    rng = random.Random(seed)
+    atoms = [
+        "Dr.",
+        "word",
+        "Ünï",
+        "3.5",
+        ".",
+        "?",
+        "\n",
+        "\r\n",
+        " ",
+        " ",
+        "[1]",
+        "😀",
+        "。",
+        '"',
+        "\u00a0",
+    ]
+    text = "".join(rng.choices(atoms, k=200))
+
+    found = [span.of(text) for span in sentence_spans(text)]
+
+    assert "".join("".join(found).split()) == "".join(text.split())
+    assert all(sentence == sentence.strip() != "" and "\n" not in sentence for sentence in found)
