@@ -61,7 +61,11 @@ async def invoke(gatekeeper, servicer, method, key, **fields):
     handler = handlers_for(service, servicer, gatekeeper).service(details)
     behave = handler.unary_unary or handler.unary_stream or handler.stream_stream
 
+    async def alone(request):
+        yield request
+
     def blocking(request, context):
+        request = alone(request) if method.client_streaming else request
         return asyncio.run_coroutine_threadsafe(behave(request, AsAsync(context)), loop).result()
 
     servicers = {service: SimpleNamespace(**{method.name: blocking})}

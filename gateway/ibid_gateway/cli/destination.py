@@ -23,11 +23,17 @@ class Destination:
     rendered: bool
 
     def write(self, content: bytes) -> None:
+        try:
+            self._write(content)
+        except BrokenPipeError:  # as after `| head`, which is nothing to complain of
+            raise
+        except OSError as error:
+            place = self.path or "Standard output"
+            raise IbidError(f"{place} cannot be written: {error.strerror}.") from None
+
+    def _write(self, content: bytes) -> None:
         if self.path:
-            try:
-                self.path.write_bytes(content)
-            except OSError as error:
-                raise IbidError(f"{self.path} cannot be written: {error.strerror}.") from None
+            self.path.write_bytes(content)
             say(f"Saved {self.path}.")
         elif self.rendered:
             from rich.markdown import Markdown

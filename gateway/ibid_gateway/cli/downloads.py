@@ -1,4 +1,4 @@
-"""The first download of the local models."""
+"""Having the local models at hand: their first download, and an early start on loading."""
 
 from collections.abc import Collection
 from functools import partial
@@ -16,8 +16,13 @@ async def fetch_models(names: Collection[str]) -> None:
 
     if not (missing := local_models.missing(names)):
         return
-    say(f"First use: downloading {counted(len(missing), 'local model')}, which are then kept.")
-    columns = (SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), DownloadColumn())
+    say(f"First use: downloading {counted(len(missing), 'local model')}, this once.")
+    columns = (
+        SpinnerColumn(style="cyan", finished_text="[green]✓"),
+        TextColumn("{task.description}"),
+        BarColumn(),
+        DownloadColumn(),
+    )
     with Progress(*columns, console=messages, disable=not messages.is_terminal) as bars:
         for name in missing:
             bar = bars.add_task(name, total=None)
@@ -28,6 +33,13 @@ async def fetch_models(names: Collection[str]) -> None:
                 warn(f"{error} Ibid goes on without it.")
                 return
             bars.update(bar, description=name, completed=bars.tasks[-1].total)
+
+
+async def preload(name: str) -> None:
+    from ibid import local_models
+
+    if not local_models.missing([name]):
+        await local_models.load(name)
 
 
 def _advance(bars: Progress, bar: TaskID, name: str, done: int, total: int) -> None:

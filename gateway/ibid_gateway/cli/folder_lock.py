@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -28,14 +29,21 @@ if TYPE_CHECKING:
     from ibid_services.host import Host
 
 _POLL_SECONDS = 0.05
+_STAYING = "Another ibid command is using this one's services. Waiting for it; Ctrl-C stops both."
 
 
 @dataclass(frozen=True)
 class Visit:
-    # The process that serves the folder, if it is another.
+    # The process that serves the folder, which may be this one.
     holder: Published | None = None
-    # Otherwise, the services that were started here.
+    # The services that were started here, if any.
     host: Host | None = None
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        if self.host:
+            return self.host.peers.addresses
+        return self.holder.addresses if self.holder else {}
 
 
 @asynccontextmanager
@@ -53,7 +61,7 @@ async def visit(
             if not _acquire(lock):
                 guests.mkdir(exist_ok=True)
                 stay.enter_context(FileLock(guests / f"{uuid4().hex}.lock"))
-                _any_alive(guests)
+                _any_alive(guests)  # only to tidy up
                 arrived = Visit(holder=_holder(home))
             else:
                 Published.withdraw(home)  # what a holder that crashed left behind
@@ -62,7 +70,7 @@ async def visit(
                 else:
                     lock.release()
                     arrived = Visit()
-        if not (arrived.holder or arrived.host):
+        if not arrived.holder:
             arrived = Visit(host=await stay.enter_async_context(start()))
         yield arrived
 
@@ -76,11 +84,12 @@ async def _holding(
 ) -> AsyncIterator[Visit]:
     async with AsyncExitStack() as closed_door, AsyncExitStack() as held:
         held.callback(lock.release)
-        host = await held.enter_async_context(start())
+        started, host = time.time(), await held.enter_async_context(start())
+        holder = Published(os.getpid(), one_shot, started, dict(host.peers.addresses))
         held.callback(Published.withdraw, home)
-        Published(os.getpid(), one_shot, dict(host.peers.addresses)).write(home)
+        holder.write(home)
         try:
-            yield Visit(host=host)
+            yield Visit(holder, host)
         finally:
             await closed_door.enter_async_context(_door(home, once_alone=one_shot))
 
@@ -94,7 +103,7 @@ async def _door(home: Path, *, once_alone: bool = False) -> AsyncIterator[None]:
                 break
             door.release()
             if not told:
-                say(("Another ibid command is using this one's services; waiting for it.", "dim"))
+                say((_STAYING, "dim"))
                 told = True
         await asyncio.sleep(_POLL_SECONDS)
     try:

@@ -1,9 +1,13 @@
 """Getting a command the services that it needs: a named server's, the data folder's, or its own."""
 
+from __future__ import annotations
+
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Collection
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from logging.handlers import RotatingFileHandler
 from typing import TYPE_CHECKING
 
@@ -15,6 +19,7 @@ if TYPE_CHECKING:
     from ibid import AsyncClient
     from ibid.rpc.peers import Peers
     from ibid.settings import Settings
+    from ibid_gateway.cli.folder_lock import Visit
     from ibid_services.host import Host
 
 _LOG_BYTES = 1 << 20
@@ -23,11 +28,9 @@ _LOCAL_PATIENCE_SECONDS = 15
 
 @dataclass(frozen=True)
 class Session:
-    client: "AsyncClient"
-    # Whether runs are worked on only as long as some command lasts, with no `ibid serve`.
-    one_shot: bool = False
-    # Whether that command is this one.
-    hosting: bool = False
+    client: AsyncClient
+    # Nothing works on a run that was made before this time: only `ibid serve` resumes one.
+    working_since: float = 0
 
 
 @asynccontextmanager
@@ -55,24 +58,25 @@ async def session(
         async with AsyncClient(
             addresses, key, tls_ca=settings.tls_ca, patience=_LOCAL_PATIENCE_SECONDS
         ) as client:
-            yield Session(client, local.one_shot, local.hosting)
+            holder = None if settings.database_url else local.holder  # others may share PostgreSQL
+            yield Session(client, holder.started if holder and holder.one_shot else 0)
 
 
 @asynccontextmanager
 async def connected(
     server: str | None, needs: Collection[str] = SERVICES, *, models: Collection[str] = ()
-) -> AsyncIterator["AsyncClient"]:
+) -> AsyncIterator[AsyncClient]:
     async with session(server, needs, models=models) as opened:
         yield opened.client
 
 
 @asynccontextmanager
-async def as_service(settings: "Settings", needs: Collection[str]) -> AsyncIterator["Peers"]:
+async def as_service(settings: Settings, needs: Collection[str]) -> AsyncIterator[Peers]:
     """Stubs that show the installation's token, and so call only this installation."""
     from ibid.rpc.peers import Peers
 
     async with _local(settings, needs, models=(), verbose=False) as local:
-        if not local.one_shot:
+        if local.holder and not local.holder.one_shot:
             say(("Asking the running server, which has the settings that it started with.", "dim"))
         peers = Peers(settings, local.addresses)
         try:
@@ -81,40 +85,31 @@ async def as_service(settings: "Settings", needs: Collection[str]) -> AsyncItera
             await peers.close()
 
 
-@dataclass(frozen=True)
-class _Local:
-    addresses: dict[str, str]
-    one_shot: bool
-    hosting: bool
-
-
 @asynccontextmanager
 async def _local(
-    settings: "Settings", needs: Collection[str], models: Collection[str], verbose: bool
-) -> AsyncIterator[_Local]:
+    settings: Settings, needs: Collection[str], models: Collection[str], verbose: bool
+) -> AsyncIterator[Visit]:
     from ibid.client.discovery import Published
     from ibid.home import open_home
-    from ibid_gateway.cli.downloads import fetch_models
+    from ibid_gateway.cli.downloads import fetch_models, preload
     from ibid_gateway.cli.folder_lock import visit
 
     home = open_home(settings)
     here = [name for name in SERVICES if name in needs and name not in settings.peers]
     if models and not Published.read(home):
         await fetch_models(models)
-    hold = "orchestrator" in here
-    async with visit(home, lambda: _own_host(settings, here, verbose), hold=hold) as arrived:
-        if arrived.host:
-            local = _Local(arrived.host.peers.addresses, "orchestrator" not in settings.peers, hold)
-        else:
-            assert arrived.holder
-            local = _Local(arrived.holder.addresses, arrived.holder.one_shot, hosting=False)
-        yield local
+    start = partial(_own_host, settings, here, verbose)
+    async with (
+        visit(home, start, hold="orchestrator" in here) as arrived,
+        AsyncExitStack() as stack,
+    ):
+        if arrived.host and "reranker" in models:  # it loads while files are read or a search runs
+            stack.callback(asyncio.create_task(preload("reranker")).cancel)
+        yield arrived
 
 
 @asynccontextmanager
-async def _own_host(
-    settings: "Settings", services: list[str], verbose: bool
-) -> AsyncIterator["Host"]:
+async def _own_host(settings: Settings, services: list[str], verbose: bool) -> AsyncIterator[Host]:
     from ibid_services.host import run_host
 
     async with AsyncExitStack() as stack:
@@ -129,7 +124,7 @@ async def _own_host(
             raise
 
 
-def _start_logging(settings: "Settings", verbose: bool) -> None:
+def _start_logging(settings: Settings, verbose: bool) -> None:
     """The terminal is for progress, so the log goes to the data folder unless it is asked for."""
     from ibid.telemetry import start_telemetry
 

@@ -21,6 +21,8 @@ class Published:
     pid: int
     # Whether it is a command such as `ibid ask`, which leaves when its work is done.
     one_shot: bool
+    # When it began, in seconds since the epoch.
+    started: float
     # By service.
     addresses: dict[str, str]
 

@@ -1,7 +1,6 @@
 """The `ibid` command as a user runs it: a process, in a pipe or on a terminal."""
 
 import asyncio
-import fcntl
 import os
 import pty
 import re
@@ -17,6 +16,12 @@ from tests.stack import environment
 ARTICLES = Path(__file__).parents[2] / "testbed/articles"
 COMMAND = (sys.executable, "-m", "ibid_gateway.cli")
 
+# Makes standard input the controlling terminal and all three streams, then runs the command.
+_LOG_IN = (
+    sys.executable,
+    "-Sc",
+    "import os,sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])",
+)
 _INHERITED = re.compile(r"PATH|HOME|LANG|LC_.*|TMPDIR|XDG_.*|HF_.*|SSL_.*|.*_CA_BUNDLE")
 
 
@@ -41,13 +46,16 @@ class Shell:
             return await ended(process, stdin)
 
     @asynccontextmanager
-    async def started(self, *arguments, stdin=DEVNULL, streams=None, **variables):
+    async def started(self, *arguments, stdin=DEVNULL, wrapper=(), **variables):
         process = await asyncio.create_subprocess_exec(
+            *wrapper,
             *COMMAND,
             *arguments,
             env=self.variables | variables,
             cwd=self.folder,
-            **streams or {"stdin": stdin, "stdout": PIPE, "stderr": PIPE},
+            stdin=stdin,
+            stdout=PIPE,
+            stderr=PIPE,
         )
         try:
             yield process
@@ -57,21 +65,17 @@ class Shell:
             await process.wait()
 
     @asynccontextmanager
-    async def serving(self, *arguments, **variables):
-        async with self.started("serve", "--port=0", "--grpc-port=0", *arguments, **variables) as p:
-            yield Server(p, await read_until(p.stdout, "Sign in"))
+    async def serving(self):
+        async with self.started("serve", "--port=0", "--grpc-port=0") as process:
+            yield Server(process, await read_until(process.stdout, "Sign in"))
 
     @asynccontextmanager
     async def on_terminal(self, *arguments):
         ours, theirs = pty.openpty()
-        streams = {
-            **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
-            "start_new_session": True,
-            "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        }
+        xterm = {"TERM": "xterm", "COLUMNS": "100"}
         try:
-            async with self.started(*arguments, streams=streams, TERM="xterm", COLUMNS="100") as p:
-                yield Terminal(p, ours, theirs)
+            async with self.started(*arguments, stdin=theirs, wrapper=_LOG_IN, **xterm) as process:
+                yield Terminal(process, ours, theirs)
         finally:
             asyncio.get_running_loop().remove_reader(ours)
             os.close(ours)

@@ -121,10 +121,11 @@ async def test_on_a_terminal_reviews_are_asked_and_the_echo_comes_back(shell, cl
 
 
 async def test_control_characters_in_a_file_never_reach_the_terminal(shell, bed):
-    name = "bridge\x1b]0;title\x07.txt"
+    name, refused = "bridge.txt", "other\x1b]0;title\x07.txt"
+    (shell.folder / refused).write_text("A name can hold them too.")
     (shell.folder / name).write_text("The Orlen bridge \u009b31m opened in 1932 to heavy traffic.")
     arguments = ("ask", "When did the Orlen bridge \x1b]0;x\x07 open?", "--no-web", "--file", name)
-    async with shell.on_terminal(*arguments, "--verbose") as terminal:
+    async with shell.on_terminal(*arguments, "--file", refused, "--verbose") as terminal:
         await terminal.process.wait()
         assert "1932" in terminal.written
         assert not re.search("\x1b]|\x07|\u009b", terminal.written)
@@ -187,9 +188,12 @@ async def test_mcp_speaks_on_standard_streams(shell):
 
 def test_the_python_examples_run(shell):
     def example(name, *arguments):
-        command = [sys.executable, f"examples/{name}", *arguments]
-        root = Path(__file__).parents[3]
-        return subprocess.check_output(command, cwd=root, env=shell.variables, text=True)
+        command = [sys.executable, Path(__file__).parents[3] / "examples" / name, *arguments]
+        return subprocess.check_output(command, cwd=shell.folder, env=shell.variables, text=True)
 
-    assert ".md" in example("report.py")
+    (shell.folder / "docs").mkdir()
+    (shell.folder / "docs/how.md").write_text(
+        "Ibid checks a sentence against the passage it cites."
+    )
+    assert "how.md" in example("report.py")
     assert "SUPPORTED" in example("streaming.py", TOPIC)

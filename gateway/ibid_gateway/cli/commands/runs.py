@@ -56,7 +56,7 @@ async def watch(run_id: RunId, server: Server = None, verbose: Verbose = False) 
 
     async with session(server, verbose=verbose) as opened:
         client, run = opened.client, await opened.client.run(run_id)
-        if run.state in ACTIVE and opened.hosting:
+        if run.state in ACTIVE and run.created.ToNanoseconds() / 1e9 < opened.working_since:
             raise WrongState(
                 f"Run {run.id} was interrupted, and nothing is working on it.",
                 f"`ibid serve` resumes it, and `ibid runs cancel {run.id}` ends it.",
