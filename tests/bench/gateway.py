@@ -113,7 +113,8 @@ async def litellm(bed, folder, options, session):
     config, port = folder / "litellm.yaml", free_port()
     config.write_text(json.dumps({"model_list": [{"model_name": "sim", "litellm_params": route}]}))
     command = [options.litellm, "--config", config, "--host", "127.0.0.1", "--port", port]
-    offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_TELEMETRY": "False"}
+    fetched = "MODEL_COST_MAP ANTHROPIC_BETA_HEADERS AUTOROUTER_PRESETS BLOG_POSTS POLICY_TEMPLATES"
+    offline = {f"LITELLM_LOCAL_{name}": "True" for name in fetched.split()}
     variables = offline | {"HOME": str(folder), "PATH": os.defpath}
     async with listening([*command, "--telemetry", "False"], port, variables, folder) as pid:
         return await measure(lambda: over_http(session, f"http://127.0.0.1:{port}"), options, pid)

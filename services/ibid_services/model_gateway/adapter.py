@@ -33,6 +33,8 @@ class Adapter:
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=_http_client(provider),
         )
+        if provider.name != "openai":  # the SDK reads these from the environment
+            self._client.organization = self._client.project = None
 
     async def close(self) -> None:
         await self._client.close()

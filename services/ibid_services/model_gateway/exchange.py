@@ -13,7 +13,6 @@ from opentelemetry import trace
 
 from ibid.v1.spending_pb2 import Attempt, Usage
 from ibid_services.model_gateway.failures import Cure, Failure, Scope
-from ibid_services.model_gateway.ledger import Reservation
 from ibid_services.model_gateway.prompting import Prompt, estimate_tokens
 from ibid_services.model_gateway.table import Json, Model
 
@@ -33,15 +32,11 @@ class Exchange:
         adapter: Adapter,
         model: Model,
         prompt: Prompt,
-        reservation: Reservation,
+        output_tokens: int,
         attempt: Attempt,
     ) -> None:
-        self.model, self.prompt, self.reservation, self.attempt = (
-            model,
-            prompt,
-            reservation,
-            attempt,
-        )
+        self.model, self.prompt, self.attempt = model, prompt, attempt
+        self._limit = output_tokens
         self.started = self._last_heard = time.monotonic()
         # Done at the first token, thinking included, or else with the failure that came instead.
         self.begun: asyncio.Future[Failure | None] = asyncio.get_running_loop().create_future()
@@ -96,7 +91,7 @@ class Exchange:
                 await self._news.wait()
 
     async def _read(self, adapter: Adapter) -> None:
-        limit = {self.model.provider.limit_field: self.reservation.output_tokens}
+        limit = {self.model.provider.limit_field: self._limit}
         try:
             async with (
                 asyncio.timeout(self.model.provider.first_token_seconds) as patience,
@@ -134,7 +129,7 @@ class Exchange:
         self._last_heard = time.monotonic()
         self._characters += len(heard or "")
         self._estimated_output += estimate_tokens(heard) if heard and len(heard) > 8 else 1
-        if self._characters > self.reservation.output_tokens * _MOST_CHARACTERS_PER_TOKEN:
+        if self._characters > self._limit * _MOST_CHARACTERS_PER_TOKEN:
             raise Failure("token_exceeded", "it wrote past its limit", cure=Cure.NONE)
         if text:
             self._unread.append(text)
@@ -158,24 +153,23 @@ class Exchange:
         sent = int(reported.get("prompt_tokens", self.prompt.tokens))
         # xAI counts thinking in the total alone.
         received = max(reported.get("completion_tokens", 0), reported.get("total_tokens", 0) - sent)
-        if not self._finish_reason:  # a running count may lag behind the stream
-            received = max(received, min(self._estimated_output, self.reservation.output_tokens))
-        received = int(received or min(self._estimated_output, self.reservation.output_tokens))
+        if not (received and self._finish_reason):  # a running count may lag behind the stream
+            received = max(received, min(self._estimated_output, self._limit))
         if self.model.provider.local and sent < self.prompt.tokens / 3:
             _log.warning(
                 "%s counted %d tokens of a prompt of about %d, so it may have cut it. Give the "
                 "server a longer context (OLLAMA_CONTEXT_LENGTH), or lower `context` in ibid.toml.",
                 *(self.model.name, sent, self.prompt.tokens),
             )
-        cost = reported.get("cost", self.model.cost(sent, received))
-        return Usage(prompt_tokens=sent, completion_tokens=received, cost_usd=cost)
+        cost = reported.get("cost", self.model.cost(sent, int(received)))
+        return Usage(prompt_tokens=sent, completion_tokens=int(received), cost_usd=cost)
 
     def _attributes(self) -> dict[str, Any]:
         return {
             "gen_ai.operation.name": "chat",
             "gen_ai.provider.name": self.model.provider.name,
             "gen_ai.request.model": self.model.id,
-            "gen_ai.request.max_tokens": self.reservation.output_tokens,
+            "gen_ai.request.max_tokens": self._limit,
             "gen_ai.response.finish_reasons": [str(self._finish_reason)],
             "gen_ai.response.time_to_first_chunk": self.attempt.first_token_seconds,
             "gen_ai.usage.input_tokens": self.attempt.usage.prompt_tokens,

@@ -87,8 +87,8 @@ def stated_window(failure: Failure) -> int | None:
     return int(found[1]) if found else None
 
 
-def refused_parameter(said: str) -> str | None:
-    return next((name for name, sign in _PARAMETERS.items() if sign.search(said.lower())), None)
+def refused_parameter(said: str) -> str:
+    return next((name for name, sign in _PARAMETERS.items() if sign.search(said.lower())), "")
 
 
 def _diagnose(model: Model, status: int, said: str, wait: float) -> Failure:

@@ -1,5 +1,6 @@
 """What is known to be down, and how fast each provider may be called. Replicas share both."""
 
+import asyncio
 import hashlib
 import json
 import logging
@@ -33,6 +34,7 @@ class Health:
         self._shared = shared
         # The calls that open a run ask the same questions within a moment of each other.
         self._recent: dict[str, tuple[float, Trouble | None]] = {}
+        self._reading = asyncio.Lock()
 
     async def trouble(self, model: Model) -> Trouble | None:
         marks = [await self._read(key) for key in _keys(model).values()]
@@ -65,14 +67,15 @@ class Health:
         return await self._shared.take(key, limit, 60) if limit else 0
 
     async def _read(self, key: str) -> Trouble | None:
-        now = time.monotonic()
-        if key not in self._recent or self._recent[key][0] < now - _FRESH_SECONDS:
+        async with self._reading:
+            now = time.monotonic()
             self._recent = {k: v for k, v in self._recent.items() if v[0] > now - _FRESH_SECONDS}
-            stored = await self._shared.get(key)
-            return self._recent.setdefault(
-                key, (now, Trouble(*json.loads(stored)) if stored else None)
-            )[1]
-        return self._recent[key][1]
+            if key not in self._recent:
+                stored = await self._shared.get(key)
+                self._recent.setdefault(
+                    key, (now, Trouble(*json.loads(stored)) if stored else None)
+                )
+            return self._recent[key][1]
 
 
 def _keys(model: Model) -> dict[Scope, str]:

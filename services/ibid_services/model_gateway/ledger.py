@@ -1,7 +1,9 @@
 """What each run has spent. An attempt is booked at its worst case first, and corrected after."""
 
+import asyncio
 import math
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -20,6 +22,7 @@ from sqlalchemy import (
 )
 
 from ibid.errors import BudgetExhausted
+from ibid.storage.database import Database
 from ibid.v1.spending_pb2 import Attempt, Budget
 from ibid_services.model_gateway.prompting import Prompt
 from ibid_services.model_gateway.table import Model
@@ -46,19 +49,69 @@ class Account:
     run_id: str
     budget: Budget
 
+    @property
+    def limited(self) -> bool:
+        budget = self.budget
+        return bool(budget.max_model_calls or budget.max_tokens or budget.max_cost_usd)
 
-@dataclass(frozen=True)
-class Reservation:
-    id: str
-    output_tokens: int
 
+class Booking:
+    """One attempt's row. Once made it is written whatever happens, so settle or release it."""
 
-def reserve(
-    db: Connection, account: Account, model: Model, prompt: Prompt, attempt: Attempt, seconds: float
-) -> Reservation | None:
-    """None if there is no room now, but may be once the attempts under way have ended."""
-    budget, output = account.budget, prompt.most_output
-    if budget.max_model_calls or budget.max_tokens or budget.max_cost_usd:
+    def __init__(
+        self,
+        database: Database,
+        account: Account,
+        model: Model,
+        prompt: Prompt,
+        attempt: Attempt,
+        seconds: float,
+    ) -> None:
+        self._database, self._account, self._model, self._prompt = database, account, model, prompt
+        self._id, now = uuid4().hex, time.time()
+        row = {"started": now, "open_until": now + seconds, "attempt": attempt.SerializeToString()}
+        self._reserving = asyncio.ensure_future(database.write(self._reserve, row))
+
+    async def output_tokens(self) -> int | None:
+        """The limit for the answer. None if there is no room until other attempts have ended."""
+        if self._account.limited:
+            return await asyncio.shield(self._reserving)
+        return self._prompt.most_output  # with nothing to enforce, the request need not wait
+
+    async def settle(self, attempt: Attempt) -> None:
+        await self._reserving
+        spent = _attempts.update().values(
+            open_until=0,
+            tokens=attempt.usage.prompt_tokens + attempt.usage.completion_tokens,
+            cost=attempt.usage.cost_usd,
+            attempt=attempt.SerializeToString(),
+        )
+        await self._database.write(lambda db: db.execute(spent.where(_attempts.c.id == self._id)))
+
+    async def release(self) -> None:
+        """For an attempt that was never made."""
+        with suppress(BudgetExhausted):
+            if await self._reserving:
+                unused = _attempts.delete().where(_attempts.c.id == self._id)
+                await self._database.write(lambda db: db.execute(unused))
+
+    def _reserve(self, db: Connection, row: dict[str, object]) -> int | None:
+        account, prompt = self._account, self._prompt
+        output = self._room(db) if account.limited else prompt.most_output
+        if output < prompt.least_output:
+            return None
+        if account.run_id:
+            worst = {
+                "tokens": prompt.tokens + output,
+                "cost": self._model.cost(prompt.tokens, output),
+            }
+            names = {"id": self._id, "owner": account.owner, "run_id": account.run_id}
+            db.execute(_attempts.insert(), names | row | worst)
+        return output
+
+    def _room(self, db: Connection) -> int:
+        """Takes the run's lock, which lasts until the row is written."""
+        account, budget = self._account, self._account.budget
         if db.dialect.name == "postgresql":
             run = func.hashtextextended(f"ledger/{account.owner}/{account.run_id}", 0)
             db.execute(select(func.pg_advisory_xact_lock(run)))
@@ -67,40 +120,10 @@ def reserve(
         if 0 < budget.max_model_calls <= len(rows):
             raise BudgetExhausted(f"The run has made its {len(rows)} model calls.", _REMEDY)
         ended = [(row.tokens, row.cost) for row in rows if row.open_until < time.time()]
-        if _affordable(budget, ended, model, prompt) < prompt.least_output:
+        if _affordable(budget, ended, self._model, self._prompt) < self._prompt.least_output:
             raise BudgetExhausted("The next model call could pass the run's budget.", _REMEDY)
-        output = _affordable(budget, [(row.tokens, row.cost) for row in rows], model, prompt)
-        if output < prompt.least_output:
-            return None
-    reservation, now = Reservation(uuid4().hex, output), time.time()
-    row = {
-        "id": reservation.id,
-        "owner": account.owner,
-        "run_id": account.run_id,
-        "started": now,
-        "open_until": now + seconds,
-        "tokens": prompt.tokens + output,
-        "cost": model.cost(prompt.tokens, output),
-        "attempt": attempt.SerializeToString(),
-    }
-    if account.run_id:
-        db.execute(_attempts.insert(), row)
-    return reservation
-
-
-def settle(db: Connection, reservation: Reservation, attempt: Attempt) -> None:
-    spent = {
-        "open_until": 0,
-        "tokens": attempt.usage.prompt_tokens + attempt.usage.completion_tokens,
-        "cost": attempt.usage.cost_usd,
-        "attempt": attempt.SerializeToString(),
-    }
-    db.execute(_attempts.update().where(_attempts.c.id == reservation.id), spent)
-
-
-def release(db: Connection, reservation: Reservation) -> None:
-    """For an attempt that was never made."""
-    db.execute(_attempts.delete().where(_attempts.c.id == reservation.id))
+        booked = [(row.tokens, row.cost) for row in rows]
+        return _affordable(budget, booked, self._model, self._prompt)
 
 
 def attempts_of(db: Connection, owner: str, run_id: str) -> list[Attempt]:

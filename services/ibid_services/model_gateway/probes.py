@@ -7,8 +7,7 @@ from ibid.v1.model_gateway_pb2 import GenerateRequest, Routing
 from ibid.v1.probe_pb2 import Probe
 from ibid.v1.spending_pb2 import Attempt, Spending
 from ibid_services.model_gateway.exchange import Exchange
-from ibid_services.model_gateway.failures import Cure, Failure, Scope
-from ibid_services.model_gateway.ledger import Reservation
+from ibid_services.model_gateway.failures import Cure, Failure, Scope, refused_parameter
 from ibid_services.model_gateway.prompting import Fit, build
 from ibid_services.model_gateway.race import Gateway
 from ibid_services.model_gateway.table import Model, Provider
@@ -51,13 +50,13 @@ async def probe_all(gateway: Gateway) -> list[Probe]:
     return [*await asyncio.gather(*(_probe(gateway, model) for model in models.values())), *unnamed]
 
 
-async def _probe(gateway: Gateway, model: Model) -> Probe:
+async def _probe(gateway: Gateway, model: Model, refused: frozenset[str] = frozenset()) -> Probe:
     adapter = await gateway.clients.of(model.provider)
     if wait := await gateway.health.pace(model):
         problem = f"This minute's requests are used up. Try again in {wait:.0f} s."
         return Probe(name=model.name, problem=problem)
-    prompt = build(_TINY, model, Fit(model.context, _TINY_TOKENS), "")
-    exchange = Exchange(adapter, model, prompt, Reservation("", _TINY_TOKENS), Attempt())
+    prompt = build(_TINY, model, Fit(model.context, _TINY_TOKENS, refused), "")
+    exchange = Exchange(adapter, model, prompt, _TINY_TOKENS, Attempt())
     failure: Failure | None = Failure("network", "it did not begin to answer in time")
     try:
         await asyncio.wait(
@@ -68,6 +67,10 @@ async def _probe(gateway: Gateway, model: Model) -> Probe:
             failure = None
     finally:
         exchange.end(Attempt.FAILED if failure else Attempt.ANSWERED, failure)
+    if failure and failure.cure is Cure.FEWER_PARAMETERS:
+        fewer = refused | {refused_parameter(failure.said)}
+        if fewer != refused:
+            return await _probe(gateway, model, fewer)
     if failure:
         await gateway.health.report(model, failure)
         problem = f"{failure.detail[0].upper()}{failure.detail[1:]}. {_remedy(model, failure)}"

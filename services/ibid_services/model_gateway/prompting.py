@@ -84,7 +84,7 @@ def build(request: GenerateRequest, model: Model, fit: Fit, written: str) -> Pro
     tokens = sum(estimate_tokens(text) + _TOKENS_PER_MESSAGE for text in fixed if text)
     room = fit.window - least - tokens
     material = [_SOURCES_TAG.sub("‹", entry) for entry in request.material]
-    turns = [(turn.role, turn.content) for turn in request.history]
+    turns = [(t.role if t.role == "assistant" else "user", t.content) for t in request.history]
     # The conversation may take a quarter of the room from the evidence, and all that it leaves.
     _, for_history = _fitting([text for _, text in reversed(turns)], room // 4)
     entries, for_material = _fitting(material, room - for_history)

@@ -1,22 +1,25 @@
 """Getting some model of a chain to begin an answer: pacing, paying, racing and failing over."""
 
 import asyncio
+import math
 import time
+from collections.abc import Coroutine
 from dataclasses import dataclass
+from typing import Any
 
 from ibid.errors import BudgetExhausted, IbidError, ProvidersDown
 from ibid.rpc.context import current_user, seconds_left
 from ibid.runtime import Runtime
 from ibid.v1.model_gateway_pb2 import GenerateRequest
 from ibid.v1.spending_pb2 import Attempt
-from ibid_services.model_gateway import ledger
 from ibid_services.model_gateway.clients import Clients
 from ibid_services.model_gateway.exchange import Exchange
 from ibid_services.model_gateway.experience import Experience
 from ibid_services.model_gateway.failures import Cure, Failure
 from ibid_services.model_gateway.health import Health
+from ibid_services.model_gateway.ledger import Account, Booking
 from ibid_services.model_gateway.lineup import Candidate, Lineup
-from ibid_services.model_gateway.prompting import Prompt, build
+from ibid_services.model_gateway.prompting import build
 from ibid_services.model_gateway.routing import Router
 from ibid_services.model_gateway.table import Model
 
@@ -44,15 +47,17 @@ class Race:
         self._gateway, self._request = gateway, request
         self._role = gateway.router.role(request.role)
         patience = _LOCAL_PATIENCE if any(model.provider.local for model in chain) else 1
-        seconds = self._role.seconds * patience
-        self.deadline = time.monotonic() + min(seconds, seconds_left() or seconds)
+        # Give up a little before the caller does, so that it learns why.
+        seconds = min(self._role.seconds * patience, 0.95 * (seconds_left() or math.inf))
+        self.deadline = time.monotonic() + seconds
         spending = request.spending
-        self._account = ledger.Account(current_user(), spending.run_id, spending.budget)
+        self._account = Account(current_user(), spending.run_id, spending.budget)
         self._lineup = Lineup(self.deadline)
         self._enter(chain)
         self._running: dict[Exchange, Candidate] = {}
         self._extra: set[Exchange] = set()
-        self._bookings: list[asyncio.Task[None]] = []
+        self._bookings: dict[Exchange, Booking] = {}
+        self._chores: list[asyncio.Task[None]] = []
         self._over_budget: BudgetExhausted | None = None
 
     async def winner(self, written: str) -> Exchange:
@@ -83,9 +88,7 @@ class Race:
         self._leave_race(exchange)
         self._gateway.experience.calls[exchange.model.provider.name] -= 1
         exchange.end(outcome, failure)
-        runtime = self._gateway.runtime
-        booking = runtime.database.write(ledger.settle, exchange.reservation, exchange.attempt)
-        self._bookings.append(runtime.spawn(booking))
+        self._in_background(self._bookings.pop(exchange).settle(exchange.attempt))
 
     async def fail(self, exchange: Exchange, failure: Failure) -> None:
         self._running[exchange].failed(failure, exchange.prompt)
@@ -98,8 +101,8 @@ class Race:
         """Once it returns, the ledger is up to date."""
         for exchange in list(self._running):
             self.end(exchange, Attempt.CANCELLED)
-        if self._bookings:
-            await asyncio.wait(self._bookings)
+        if self._chores:
+            await asyncio.wait(self._chores)
 
     def _enter(self, models: list[Model]) -> None:
         for model in models:
@@ -116,7 +119,7 @@ class Race:
             if loser.started < winner.started and loser.model.name != winner.model.name:
                 candidate.habits.first_token_seconds.append(loser.attempt.usage.seconds)
                 slow = self._gateway.health.report(loser.model, Failure("network", "it is slow"))
-                self._bookings.append(self._gateway.runtime.spawn(slow))
+                self._in_background(slow)
 
     def _leave_race(self, exchange: Exchange) -> None:
         if exchange in self._extra:
@@ -132,16 +135,27 @@ class Race:
             if (early := newest.started + candidate.habits.late_after() - time.monotonic()) > 0:
                 return early
         await self._consult_health()
-        remaining = self._lineup.remaining()
-        idle = [candidate for candidate in remaining if candidate not in self._running.values()]
-        for candidate in idle or remaining:
-            if candidate.not_before > time.monotonic():
-                continue
+        ready = [c for c in self._lineup.remaining() if c.not_before <= time.monotonic()]
+        idle = [candidate for candidate in ready if candidate not in self._running.values()]
+        for candidate in idle or ready:
             if self._running and not self._gateway.experience.may_race_on(candidate.model.provider):
-                break
-            if await self._start(candidate, written):
+                break  # wait for a place, and leave the next provider's allowance alone
+            if await (self._race if self._running else self._start)(candidate, written):
                 return 0
         return _LOOK_AGAIN_SECONDS
+
+    async def _race(self, candidate: Candidate, written: str) -> Exchange | None:
+        experience, provider = self._gateway.experience, candidate.model.provider
+        experience.races[provider.name] += 1  # before any wait, as other calls are late too
+        exchange = None
+        try:
+            exchange = await self._start(candidate, written)
+        finally:
+            if exchange:
+                self._extra.add(exchange)
+            else:
+                experience.races[provider.name] -= 1
+        return exchange
 
     async def _consult_health(self) -> None:
         for candidate in self._lineup.remaining():
@@ -153,61 +167,54 @@ class Race:
                 if trouble.lasting:
                     candidate.tries = 0
 
-    async def _start(self, candidate: Candidate, written: str) -> bool:
+    async def _start(self, candidate: Candidate, written: str) -> Exchange | None:
         gateway, model = self._gateway, candidate.model
         adapter = await gateway.clients.of(model.provider)
+        try:
+            prompt = build(self._request, model, candidate.fit, written)
+        except Failure as failure:
+            candidate.tries, candidate.problem = 0, failure.detail
+            return None
         attempt = Attempt(
             purpose=self._request.purpose,
             provider=model.provider.name,
             model=model.id,
             fallback=candidate is not self._lineup.candidates[0],
         )
+        seconds = self.deadline - time.monotonic()
+        booking = Booking(gateway.runtime.database, self._account, model, prompt, attempt, seconds)
+        output_tokens = None
         try:
-            prompt = build(self._request, model, candidate.fit, written)
-            reservation = await self._admit(candidate, prompt, attempt)
-        except Failure as failure:
-            candidate.tries, candidate.problem = 0, failure.detail
-            return False
+            output_tokens = await self._admit(candidate, booking)
+        finally:
+            if not output_tokens:
+                self._in_background(booking.release())
+        if not output_tokens:
+            await asyncio.wait(self._chores)  # or the unused booking would count against the next
+            return None
+        exchange = Exchange(adapter, model, prompt, output_tokens, attempt)
+        gateway.experience.calls[model.provider.name] += 1
+        self._running[exchange], self._bookings[exchange] = candidate, booking
+        return exchange
+
+    async def _admit(self, candidate: Candidate, booking: Booking) -> int | None:
+        """The limit for the answer, or None if the budget or the provider's pace has no room."""
+        try:
+            output_tokens = await booking.output_tokens()
         except BudgetExhausted as refusal:
             candidate.tries, self._over_budget = 0, refusal
-            return False
-        if reservation is None:
-            return False
-        exchange = Exchange(adapter, model, prompt, reservation, attempt)
-        gateway.experience.calls[model.provider.name] += 1
-        if self._running:
-            self._extra.add(exchange)
-            gateway.experience.races[model.provider.name] += 1
-        self._running[exchange] = candidate
-        return True
-
-    async def _admit(
-        self, candidate: Candidate, prompt: Prompt, attempt: Attempt
-    ) -> ledger.Reservation | None:
-        """None if the budget or the provider's pace has no room just now."""
-        runtime, model = self._gateway.runtime, candidate.model
-        seconds = self.deadline - time.monotonic()
-        reserving = asyncio.ensure_future(
-            runtime.database.write(ledger.reserve, self._account, model, prompt, attempt, seconds)
-        )
-
-        async def release() -> None:
-            await asyncio.wait([reserving])
-            if not reserving.exception() and (unused := reserving.result()):
-                await runtime.database.write(ledger.release, unused)
-
-        try:
-            reservation = await asyncio.shield(reserving)
-            wait = await self._gateway.health.pace(model) if reservation else 0
-        except asyncio.CancelledError:
-            runtime.spawn(release())
-            raise
-        if wait:
+            return None
+        if not output_tokens:
+            candidate.problem = "the run's other calls hold what is left of its budget"
+        elif wait := await self._gateway.health.pace(candidate.model):
             candidate.not_before = time.monotonic() + wait
             candidate.problem = "its requests for this minute are used up"
-            await release()
             return None
-        return reservation
+        return output_tokens
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        """So that it is done even if the caller leaves."""
+        self._chores.append(self._gateway.runtime.spawn(work))
 
     def _giving_up(self) -> IbidError:
         return self._over_budget or ProvidersDown(

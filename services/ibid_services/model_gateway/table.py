@@ -117,18 +117,20 @@ class Table:
             name: _provider(name, shipped["providers"].get(name, {}), settings)
             for name in shipped["providers"] | settings.providers
         }
-        # Those that the operator gave a key or, where none is needed, an address.
+        self.registry = _rows(Traits, "models", shipped["models"], settings.models)
+        self.roles = _rows(Role, "roles", shipped["roles"], settings.roles)
+        chosen = [name for role in self.roles.values() for name in role.chain]
+        for name in [*settings.models, *chosen]:
+            self.model(name)
+        # Those that the operator gave a key or, where none is needed, an address or a role.
         self.configured = [
             name
             for name, provider in self.providers.items()
             if provider.api_key
             or provider.base_url != shipped["providers"].get(name, {}).get("base_url")
             or (provider.local and getattr(settings, f"{name}_base_url", None))
+            or (provider.local and any(model.startswith(f"{name}/") for model in chosen))
         ]
-        self.registry = _rows(Traits, "models", shipped["models"], settings.models)
-        self.roles = _rows(Role, "roles", shipped["roles"], settings.roles)
-        for name in [*settings.models, *(n for role in self.roles.values() for n in role.chain)]:
-            self.model(name)
 
     def model(self, name: str) -> Model:
         """An id that the registry lacks is still called, with its provider's traits."""

@@ -4,10 +4,20 @@ import pytest
 
 from ibid.errors import BudgetExhausted
 from ibid.v1.model_gateway_pb2 import DeleteLedgerRequest, GetLedgerRequest
+from tests.postgres import running_postgres
 from tests.services.model_gateway.scripted import answers, finish, says, streams
 from tests.stack import as_user
 
 PRICED = "models.'openai/a'.price = [10, 30]"
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def storage(request):
+    if request.param == "sqlite":
+        yield {}
+    else:
+        with running_postgres() as postgres:
+            yield {"IBID_DATABASE_URL": postgres.new_database()}
 
 
 async def uses_all_it_may(request):
@@ -25,10 +35,10 @@ async def uses_all_it_may(request):
     ],
 )
 async def test_replicas_calling_at_once_never_pass_a_budget(
-    gateway, provider, limit, amount, spent
+    gateway, provider, storage, limit, amount, spent
 ):
     provider.script("openai/a", *[uses_all_it_may] * 20)
-    replicas = [await gateway("openai/a", toml=PRICED) for _ in range(2)]
+    replicas = [await gateway("openai/a", toml=PRICED, **storage) for _ in range(2)]
     replicas[1].run = replicas[0].run
     request = {"spending": {"budget": {limit: amount}}, "expected_tokens": 100}
     calls = [replica.generate(**request) for replica in replicas * 8]
