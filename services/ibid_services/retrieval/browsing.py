@@ -20,9 +20,11 @@ _SEARCH_GRACE_SECONDS = 2
 _SPARE_PAGES = 1
 # How much longer the other pages may take, once half are in: this, or half as long again.
 _PAGE_GRACE_SECONDS = 0.25
-# With less than half in after this long, further results are opened.
+# The first result is often the one page that matters, so it has this long in any case.
+_FIRST_RESULT_SECONDS = 1.2
+# A page is overdue after this long. If all are and less than half are in, others are opened.
 _HEDGE_SECONDS = 1.5
-# And after this long, the call makes do with what the run has.
+# After this long, the call makes do with what the run has.
 _MOST_SECONDS = 5
 _MOST_IMAGES = 8
 _WEB = ("http://", "https://")
@@ -62,25 +64,26 @@ class Browsing:
     async def read(self, enough: int) -> None:
         """Returns with every given address settled, and about `enough` other pages read."""
         await self._read_results(enough)
-        if awaited := [*self.given.values(), *self._abstracts]:
-            await asyncio.wait(awaited)
+        if first := self._opened[:1]:
+            await _wait(first, until=first[0].began + _FIRST_RESULT_SECONDS)
+        arrived = [opening for opening in self._opened if opening.arrived]
+        await _wait(arrived, until=time.monotonic() + _MOST_SECONDS)
+        await _wait([*self.given.values(), *self._abstracts])
 
-    async def read_on(self, more: int) -> bool:
-        """Waits for the slow pages too, and opens `more`. False if there was nothing left."""
+    async def read_on(self, more: int) -> None:
+        """Opens `more`, and waits for the slow pages too."""
         self._open(more)
-        if pending := self._pending():
-            await asyncio.wait(pending)
-        return bool(pending)
+        await _wait(self._opened)
 
     def given_pages(self) -> list[Document]:
-        return [page for page in _settled(self.given.values()) if isinstance(page, Document)]
+        return [page for page in _outcomes(self.given.values()) if isinstance(page, Document)]
 
     def found_pages(self) -> list[Document]:
         return self._admitted([*self._opened, *self._abstracts])
 
     def unopened(self) -> list[Unopened]:
         openings = dict.fromkeys([*self.given.values(), *self._opened])
-        return [page for page in _settled(openings) if isinstance(page, Unopened)]
+        return [page for page in _outcomes(openings) if isinstance(page, Unopened)]
 
     def admits(self, page: Document) -> bool:
         """Asked again of the page itself, which may have redirected or have another date."""
@@ -88,41 +91,41 @@ class Browsing:
 
     async def _read_results(self, enough: int) -> None:
         started = time.monotonic()
-        wanted, hedge, deadline = (
-            enough + _SPARE_PAGES,
-            started + _HEDGE_SECONDS,
-            started + _MOST_SECONDS,
-        )
-        while pending := self._top_up(wanted):
-            read, now = len(self._admitted(self._opened)), time.monotonic()
-            # The first result is often the one page that matters, so it gets the grace too.
-            if now >= deadline or (read >= enough and self._opened[0].done()):
+        wanted, deadline = enough + _SPARE_PAGES, started + _MOST_SECONDS
+        while True:
+            in_hand, awaited = self._top_up(wanted)
+            now = time.monotonic()
+            if in_hand >= enough or not awaited or now >= deadline:
                 return
-            if 2 * read >= min(enough, read + len(pending)):
+            overdue = max(opening.began for opening in awaited) + _HEDGE_SECONDS
+            if 2 * in_hand >= enough:
                 deadline = min(deadline, now + max(_PAGE_GRACE_SECONDS, (now - started) / 2))
-            elif now >= hedge:
-                if not self._unread:
-                    return
-                wanted, hedge = wanted + enough - read, deadline
-                continue
-            wake = min(hedge, deadline) if now < hedge else deadline
-            await asyncio.wait(pending, timeout=wake - now, return_when=asyncio.FIRST_COMPLETED)
+            if now < overdue:
+                await _wait(self._pending(), min(overdue, deadline), asyncio.FIRST_COMPLETED)
+            elif self._unread and 2 * in_hand < enough:
+                wanted += enough - in_hand
+            else:
+                return
 
-    def _top_up(self, wanted: int) -> list[Opening]:
-        """Opens results until `wanted` are read or on their way, and returns the latter."""
-        while self._unread and len(self._admitted(self._opened)) + len(self._pending()) < wanted:
-            self._open(1)
-        return self._pending()
+    def _top_up(self, wanted: int) -> tuple[int, list[Opening]]:
+        """Opens results until `wanted` are in hand or awaited. Returns how many, and which."""
+        while True:
+            pending = self._pending()
+            count = len(self._admitted(self._opened)) + len(pending)
+            if count >= wanted or not self._unread:
+                awaited = [opening for opening in pending if not opening.arrived]
+                return count - len(awaited), awaited
+            self._open(wanted - count)
 
     def _admitted(self, openings: list[Opening]) -> list[Document]:
-        return [p for p in _settled(openings) if isinstance(p, Document) and self.admits(p)]
+        return [p for p in _outcomes(openings) if isinstance(p, Document) and self.admits(p)]
 
     def _open(self, count: int) -> None:
         for _ in range(min(count, len(self._unread))):
             self._opened.append(self._session.open(self._unread.popleft()))
 
     def _pending(self) -> list[Opening]:
-        return [opening for opening in self._opened if not opening.done()]
+        return [opening for opening in self._opened if not opening.task.done()]
 
     def _query(self, text: str, images: bool) -> Query:
         limits = vars(self._filter)
@@ -148,8 +151,16 @@ class Browsing:
                 self._unread.append(hit)
 
 
-def _settled(openings: Iterable[Opening]) -> list[Document | Unopened]:
-    return [opening.result() for opening in openings if opening.done()]
+def _outcomes(openings: Iterable[Opening]) -> list[Document | Unopened | None]:
+    return [opening.outcome for opening in openings]
+
+
+async def _wait(
+    openings: list[Opening], until: float | None = None, when: str = asyncio.ALL_COMPLETED
+) -> None:
+    if openings:
+        timeout = until and max(0, until - time.monotonic())
+        await asyncio.wait([o.task for o in openings], timeout=timeout, return_when=when)
 
 
 def _completed(address: str) -> str:

@@ -34,9 +34,10 @@ async def gather(request: GatherRequest, session: Session) -> Evidence:
     pool = _pool(session, browsing)
     web = await rank_pages(request, pool) if pool else []
     # Having nothing is worth waiting to be sure of.
-    if not (own or web) and await browsing.read_on(request.pages):
-        pool = _pool(session, browsing)
-        web = await rank_pages(request, pool)
+    if not (own or web):
+        await browsing.read_on(request.pages)
+        if len(larger := _pool(session, browsing)) > len(pool):
+            pool, web = larger, await rank_pages(request, larger)
 
     used = {place for place, focus in session.taken.items() if focus != request.focus}
     chosen = select(own, web, request.words, used)

@@ -72,7 +72,7 @@ def rank_files(request: GatherRequest, files: list[Document]) -> list[Scored]:
 async def rank_given(request: GatherRequest, pages: list[Document]) -> list[Scored]:
     if not pages:
         return []
-    ranked = await rank_pages(request, pages)
+    ranked = await rank_pages(request, pages, given=True)
     return await compute(_overview, ranked, pages) if _is_general(request) else ranked
 
 

@@ -1,7 +1,7 @@
 """From an address to the text that it holds."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import PurePosixPath
 
 from ibid.cpu import compute
@@ -26,14 +26,17 @@ class Reader:
         self._fetcher, self._peers = fetcher, peers
         self._slots = asyncio.Semaphore(_MOST_AT_ONCE)
 
-    async def read(self, hit: Hit, cache: Cache) -> Fetched:
+    async def read(self, hit: Hit, cache: Cache, on_arrival: Callable[[], None]) -> Fetched:
         """Raises an `IbidError` that says why the page cannot be used."""
         if hit.text:
+            on_arrival()
             return Fetched(hit.url, await compute(lambda: evidence_in(from_text(hit.text))))
         if cached := await cache.get(Fetched, page_key(hit.url)):
+            on_arrival()
             return cached
         async with self._slots:
             download = await self._fetcher.get(hit.url)
+            on_arrival()
             if download.is_html:
                 article = await compute(from_html, download.data, str(download.url))
             else:

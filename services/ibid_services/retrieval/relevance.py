@@ -3,11 +3,12 @@
 Words decide nearly everything, since they cost a hundredth of what the cross-encoder does.
 """
 
+import math
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from heapq import nlargest
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ _DEVOTED = 1.5
 # A passage of any other page must itself hold more than this share of the subject's terms.
 _SELF_EVIDENT = 0.5
 # On the scale of `ibid.ranking`: enough when the words agree, and enough though they do not.
-PLAUSIBLE = 0.05
+PLAUSIBLE = 0.07
 CONVINCING = 0.3
 # A match of words that leaves the verdict to the cross-encoder, and without one is plausible.
 _UNDECIDED = 0.3
@@ -64,7 +65,7 @@ class Coverage:
     enough: bool
 
     @classmethod
-    def of(cls, question: Question, vocabulary: Collection[str]) -> "Coverage":
+    def of(cls, question: Question, vocabulary: Counter[str]) -> "Coverage":
         spelt = {term: term if term in vocabulary else "" for term in question.subject}
         missing = [term for term, found in spelt.items() if not found]
         spelt |= {term: _respelt(term, vocabulary) for term in missing[:_MOST_RESPELT]}
@@ -77,8 +78,8 @@ class Coverage:
 def best_wording(request: GatherRequest, documents: list[Document]) -> tuple[Question, Coverage]:
     """The question, or what stands for it, whichever the documents cover best."""
     language = request.scope.language
-    vocabulary = {term for d in documents for term in terms(d.source.title, language)}
-    vocabulary.update(*(c.terms for document in documents for c in document.candidates))
+    vocabulary = Counter(term for d in documents for term in terms(d.source.title, language))
+    vocabulary.update(chain.from_iterable(c.terms for d in documents for c in d.candidates))
     texts = [request.focus] if request.hop and request.focus else []
     texts.append(request.question)
     if translated := translations(request):
@@ -97,14 +98,21 @@ def translations(request: GatherRequest) -> list[str]:
     return [query for query in request.queries if asked_in and (detect(query) or "en") != asked_in]
 
 
-async def rank_pages(request: GatherRequest, pages: list[Document]) -> list[Scored]:
-    """The passages that bear on the question, best first."""
+async def rank_pages(
+    request: GatherRequest, pages: list[Document], *, given: bool = False
+) -> list[Scored]:
+    """The passages that bear on the question, best first. Pages `given` by the user are trusted."""
     question, coverage = await compute(best_wording, request, pages)
-    focus = " ".join([request.focus, *request.queries])
-    shortlist = await compute(_matched, pages, set(coverage.known), focus, request.scope.language)
-    if not (coverage.whole or await _is_borne_out(question, coverage, shortlist)):
-        return []
-    return await _reranked(request, shortlist)
+    subject, language = set(coverage.known), request.scope.language
+    dwelling = await compute(lambda: [_dwelling(page, subject, language) for page in pages])
+    focus = terms(" ".join([request.focus, *request.queries]), language)
+    shortlist = await compute(_matched, pages, dwelling, subject, focus)
+    # Common words turn up somewhere in any pages, so finding them all proves nothing by itself.
+    together = any(set(question.subject).issubset(entry.candidate.terms) for entry in shortlist)
+    likely = coverage.enough and (given or together or max(dwelling) >= _DEVOTED / 2)
+    if (likely and coverage.whole) or await _is_borne_out(question, subject, shortlist, likely):
+        return await _reranked(request, shortlist)
+    return []
 
 
 def search_text(request: GatherRequest) -> str:
@@ -113,22 +121,19 @@ def search_text(request: GatherRequest) -> str:
     return " ".join(dict.fromkeys(filter(None, (request.focus, request.question))))
 
 
-def _matched(pages: list[Document], subject: set[str], focus: str, language: str) -> list[Scored]:
+def _matched(
+    pages: list[Document], dwelling: list[float], subject: set[str], focus: list[str]
+) -> list[Scored]:
     entries = [(candidate, page) for page in pages for candidate in page.candidates]
     if not (entries and subject):
         return []
     index = Bm25(candidate.terms for candidate, _ in entries)
     fit = index.matches(sorted(subject))
-    if focus_terms := terms(focus, language):
-        fit = (1 - _FOCUS_WEIGHT) * fit + _FOCUS_WEIGHT * index.matches(focus_terms)
-    held = [[subject.intersection(c.terms) for c in page.candidates] for page in pages]
-    dwelling = np.array(
-        [_dwelling(page, h, subject, language) for page, h in zip(pages, held, strict=True)]
-    )
-    dwelling = dwelling.clip(max=_DEVOTED)
+    if focus:
+        fit = (1 - _FOCUS_WEIGHT) * fit + _FOCUS_WEIGHT * index.matches(focus)
     sizes = [len(page.candidates) for page in pages]
-    on_subject = (dwelling / (dwelling.max() or 1)).repeat(sizes)
-    shares = np.array([len(found) / len(subject) for page in held for found in page])
+    on_subject = (np.array(dwelling) / (max(dwelling) or 1)).repeat(sizes)
+    shares = np.array([len(subject.intersection(c.terms)) / len(subject) for c, _ in entries])
     quality = np.array([page.source.quality for page in pages]).repeat(sizes)
     scores = fit * (0.4 + 0.6 * np.maximum(on_subject, shares)) * (0.8 + 0.2 * quality)
     scores[(on_subject < _ON_SUBJECT) & (shares <= _SELF_EVIDENT)] = 0
@@ -137,21 +142,23 @@ def _matched(pages: list[Document], subject: set[str], focus: str, language: str
     ]
 
 
-def _dwelling(page: Document, held: list[set[str]], subject: set[str], language: str) -> float:
+def _dwelling(page: Document, subject: set[str], language: str) -> float:
     """A word that runs through a page is what it is about, and several in passing are not."""
-    passages_with = Counter(term for found in held for term in found)
-    shares = [count / (len(held) + 1) for count in passages_with.values()]
+    passages_with = Counter(term for c in page.candidates for term in subject.intersection(c.terms))
+    shares = [count / (len(page.candidates) + 1) for count in passages_with.values()]
     titled = not subject.isdisjoint(terms(page.source.title, language))
-    return float(np.linalg.norm(shares)) * (1.5 if titled else 1)
+    return min(math.hypot(*shares) * (1.5 if titled else 1), _DEVOTED)
 
 
-async def _is_borne_out(question: Question, coverage: Coverage, shortlist: list[Scored]) -> bool:
-    """The missing words may be mere phrasing, or the very thing that was asked about."""
-    known = set(coverage.known)
-    best = nlargest(3, shortlist, key=lambda entry: len(known.intersection(entry.candidate.terms)))
-    texts = [entry.passage.text for entry in best]
-    scores = await rerank(question.text, texts, np.full(len(best), _UNDECIDED), WORDS_ALONE)
-    return bool(scores.max(initial=0) >= (PLAUSIBLE if coverage.enough else CONVINCING))
+async def _is_borne_out(
+    question: Question, subject: set[str], shortlist: list[Scored], likely: bool
+) -> bool:
+    """Where the words leave doubt, the cross-encoder reads the passages that hold most of them."""
+    held = {e.passage.text: len(subject.intersection(e.candidate.terms)) for e in shortlist}
+    texts = nlargest(3, held, key=held.__getitem__)
+    shares = [_UNDECIDED if likely else min(1, held[t] / len(question.subject)) for t in texts]
+    scores = await rerank(question.text, texts, np.array(shares), WORDS_ALONE)
+    return bool(scores.max(initial=0) >= (PLAUSIBLE if likely else CONVINCING))
 
 
 async def _reranked(request: GatherRequest, shortlist: list[Scored]) -> list[Scored]:
@@ -171,9 +178,9 @@ async def _reranked(request: GatherRequest, shortlist: list[Scored]) -> list[Sco
     return lifted + tail
 
 
-def _respelt(term: str, vocabulary: Collection[str]) -> str:
-    """Search engines forgive a slip of the finger, so the pages may spell a word otherwise."""
+def _respelt(term: str, vocabulary: Counter[str]) -> str:
+    """Search engines forgive a slip of the finger, so a word that recurs may be the one meant."""
     if len(term) < 5 or not term.isalpha():
         return ""
-    alike = [word for word in vocabulary if word[:2] == term[:2]]
+    alike = [word for word, uses in vocabulary.items() if uses > 2 and word[:2] == term[:2]]
     return next(iter(get_close_matches(term, alike, 1, _MISSPELT)), "")

@@ -58,7 +58,7 @@ class RetrievalServicer:
             given = Browsing(session, request.urls)
             searches = await asyncio.gather(*(_first_results(session, q) for q in queries))
             for url, opening in given.given.items():
-                if isinstance(page := await opening, Unopened):
+                if isinstance(page := await opening.task, Unopened):
                     response.unopened.add(name=url, reason=page.reason)
                 else:
                     response.pages.append(page.snapshot())

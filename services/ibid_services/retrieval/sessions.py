@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,7 +22,6 @@ from ibid_services.retrieval.searching import Searched, Searcher
 from ibid_services.retrieval.sites import page_key
 
 T = TypeVar("T")
-Opening = asyncio.Task[Document | Unopened]
 
 _IDLE_SECONDS = 45
 _MOST_IDLE = 24
@@ -30,6 +30,23 @@ _MOST_PAGES = 60
 _MOST_CHARACTERS = 3_000_000
 
 _log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Opening:
+    """A page from the moment that it is first asked for."""
+
+    task: asyncio.Task[Document | Unopened] = field(init=False)
+    began: float = field(default_factory=time.monotonic)
+    # Whether its bytes are here, so that what remains is Ibid's own work.
+    arrived: bool = False
+
+    @property
+    def outcome(self) -> Document | Unopened | None:
+        return self.task.result() if self.task.done() else None
+
+    def arrive(self) -> None:
+        self.arrived = True
 
 
 @dataclass(eq=False)
@@ -59,16 +76,19 @@ class Session:
 
     def open(self, hit: Hit) -> Opening:
         key = page_key(hit.url)
-        earlier = self._pages.pop(key, None)  # so that it becomes the latest
-        self._pages[key] = earlier or self._own(self._open(hit))
-        return self._pages[key]
+        opening = self._pages.pop(key, None)  # so that it becomes the latest
+        if not opening:
+            opening = Opening()
+            opening.task = self._own(self._open(hit, opening))
+        self._pages[key] = opening
+        return opening
 
     def pages(self) -> list[Document]:
         """What has been read so far, latest first. Whatever is past the bounds is forgotten."""
         pages: list[Document] = []
         characters = 0
         for key, opening in reversed(list(self._pages.items())):
-            if opening.done() and isinstance(page := opening.result(), Document):
+            if isinstance(page := opening.outcome, Document):
                 if len(pages) < _MOST_PAGES and characters < _MOST_CHARACTERS:
                     pages.append(page)
                     characters += len(page.text)
@@ -88,9 +108,9 @@ class Session:
             task.cancel()
         return list(self._tasks)
 
-    async def _open(self, hit: Hit) -> Document | Unopened:
+    async def _open(self, hit: Hit, opening: Opening) -> Document | Unopened:
         try:
-            fetched = await self.reader.read(hit, self.cache)
+            fetched = await self.reader.read(hit, self.cache, opening.arrive)
             return await compute(page_document, fetched, hit, self.scope.language)
         except IbidError as error:
             return Unopened(name=hit.url, reason=str(error))

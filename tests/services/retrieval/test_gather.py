@@ -124,6 +124,18 @@ async def test_pages_that_only_a_planned_query_found_are_not_evidence(web, user,
     assert len(evidence.sources) == 1
 
 
+async def test_a_questions_words_scattered_over_other_subjects_are_not_evidence(web, user):
+    asides = [
+        "The state paid for it.",
+        "Its base is solid.",
+        "A current runs by.",
+        "Guns in a battery.",
+    ]
+    paragraphs = [f"{text} {aside}" for text, aside in zip(prose("keep", 4), asides, strict=True)]
+    web.finds(web.publish("/forts", "Forts", *paragraphs, *prose("fort", 8)))
+    assert not (await user.gather("What is the current state of solid-state batteries?")).passages
+
+
 async def test_each_part_of_a_question_may_have_its_own_page(web, user):
     web.finds(
         web.publish("/lions", "Lions", *prose("lion", 2, "hunt")),
@@ -195,7 +207,9 @@ async def test_a_filter_that_makes_no_sense_is_refused(user, limits):
 async def test_a_pdf_on_the_web_keeps_its_pages(web, user):
     pdf = typst.compile(f"{BREAD[0]}\n#pagebreak()\n{LIGHTS[0]}".encode())
     web.finds(web.serve("/paper", body=pdf, content_type="application/octet-stream"))
-    [passage] = (await user.gather()).passages
+    evidence = await user.gather()
+    assert not evidence.unopened
+    [passage] = evidence.passages
     assert (passage.page, passage.text) == (2, LIGHTS[0])
 
 
