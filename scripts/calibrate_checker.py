@@ -30,7 +30,7 @@ from ibid_services.fact_check.verbatim import quotation
 FOLDS = 5
 FEWEST_ROWS_REPORTED = 100
 ROWS_OF_A_FULL_VOTE = 300
-BAD_CLAIMS_PASSED = 0.08  # the threshold is set to let no more than this share through
+BAD_CLAIMS_PASSED = 0.085  # the threshold is set to let no more than this share through
 FEATURE_PENALTY, VECTOR_PENALTY = 3, 1500
 
 

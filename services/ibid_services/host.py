@@ -64,6 +64,7 @@ async def run_host(
             runtimes[name] = runtime = Runtime(settings, peers, shared, database, one_shot)
             start = import_module(f"ibid_services.{name}.service").start
             servicer = await stack.enter_async_context(start(runtime))
+            stack.push_async_callback(runtime.stop_background_work)  # should a later start fail
             server.add_generic_rpc_handlers([handlers_for(describe(name), servicer, gatekeeper)])
         ready = await _add_health_and_reflection(server, runtimes)
         stack.callback(ready.cancel)

@@ -79,9 +79,8 @@ async def main():
     for kind, unit, usual, make in CASES:
         for count in (usual // 10, usual, usual * 10):
             took, cpu = await measure(f"a.{kind}", make(count))
-            print(
-                f"{kind:5}{count:>8,} {unit:11}{took:6.2f} s{cpu:6.2f} s CPU{count / cpu:9,.0f} a CPU second"
-            )
+            times = f"{took:6.2f} s{cpu:6.2f} s of CPU{count / cpu:9,.0f} a CPU second"
+            print(f"{kind:5}{count:>8,} {unit:11}{times}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_origin
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import ConfigDict, ValidationError
 
 from ibid.errors import BadSetting
@@ -46,11 +46,10 @@ def variable_for(field: str) -> str:
 def load_settings(
     environment: Mapping[str, str] = os.environ, folder: Path = Path(), **flags: Any
 ) -> Settings:
-    dotenv = dotenv_values(stream=io.StringIO(_read(folder / ".env")), interpolate=False)
     values: dict[str, Any] = {}
     for layer in (
         _from_toml(folder / "ibid.toml"),
-        _from_variables(dotenv),
+        _from_variables(_dotenv(folder / ".env")),
         _from_variables(environment),
         {name: value for name, value in flags.items() if value is not None},
     ):
@@ -66,6 +65,17 @@ def _read(path: Path) -> str:
         return decode(path.read_bytes()) if path.is_file() else ""
     except OSError as error:
         raise BadSetting(f"{path} cannot be read: {error.strerror}.", "Fix its rights.") from None
+
+
+def _dotenv(path: Path) -> dict[str, str | None]:
+    bindings = list(parse_stream(io.StringIO(_read(path))))
+    for binding in bindings:
+        if binding.error:
+            raise BadSetting(
+                f"Line {binding.original.line} of {path} cannot be understood.",
+                "Write it as NAME=value.",
+            )
+    return {binding.key: binding.value for binding in bindings if binding.key}
 
 
 def _from_toml(path: Path) -> dict[str, Any]:

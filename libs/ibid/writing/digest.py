@@ -13,7 +13,8 @@ from ibid.v1.plan_pb2 import Assignment
 from ibid.v1.report_pb2 import Citation, Claim
 from ibid.writing.repeats import Repeats
 
-_RERANKED = 40
+_RERANKED = 30
+_CONTEXT = 0.3  # how much the score of its passage counts for a sentence
 _WHOLE = re.compile(r"""[.!;。！؟।]["'”’»)」]*$""")
 _ROW = re.compile(r"[^:;]{1,80}: [^;]*; [^:;]{1,80}: ")
 _TRAILING_MARKS = re.compile(r"(?:\s*\[\d+\])+$")
@@ -50,10 +51,11 @@ async def digest(assignment: Assignment, words: int, *, answer_first: bool) -> l
     readable = [quotation for quotation in every if _reads_alone(quotation.text)] or every
     query = subject(assignment.brief) if answer_first else assignment.section.heading
     scores = dict(await rank(query, [quotation.text for quotation in readable], _RERANKED))
-    worth = [scores.get(n, 0) + 0.5 * found.passage.score for n, found in enumerate(readable)]
+    worth = [scores.get(n, 0) + _CONTEXT * found.passage.score for n, found in enumerate(readable)]
     best = sorted(range(len(readable)), key=lambda n: -worth[n])
-    if answer_first:  # a short answer is not padded with what is beside the point
-        best = best[:3] + [n for n in best[3:] if worth[n] >= 0.5 * worth[best[0]]]
+    # A digest is shorter than was asked before it is padded with what is beside the point.
+    floor = (0.5 if answer_first else 0.1) * max(worth, default=0)
+    best = best[:3] + [n for n in best[3:] if worth[n] >= floor]
     chosen = _choose(best, readable, words, Repeats(assignment.shown), with_lead=not answer_first)
     paragraphs = _paragraphs([readable[n] for n in chosen], regroup=not answer_first)
     first = max((claim.block + 1 for claim in assignment.shown), default=0)
@@ -73,8 +75,12 @@ def _quotations(passages: Sequence[Passage]) -> Iterator[_Quotation]:
 
 def _reads_alone(text: str) -> bool:
     """Not a heading, a caption, or the end of a sentence that began on another page."""
-    whole = _WHOLE.search(text) or _ROW.match(text) or count_words(text) >= 12
-    return bool(whole) and 4 <= count_words(text) <= 90 and not text[0].islower()
+    if _ROW.match(text):
+        return count_words(text) <= 90
+    prose = sum(character.isalpha() for character in text) >= 0.55 * len(text)
+    whole = _WHOLE.search(text) or count_words(text) >= 12
+    opens = not text[0].islower() and text[0] not in "-–—,;:)*∗†"
+    return prose and bool(whole) and opens and 4 <= count_words(text) <= 90
 
 
 def _choose(
@@ -104,10 +110,15 @@ def _paragraphs(chosen: list[_Quotation], *, regroup: bool) -> list[list[_Quotat
     """Only sentences that followed each other, or come from one passage, share a paragraph."""
     paragraphs: list[list[_Quotation]] = []
     for quotation in chosen:
-        if regroup:
-            home = next((p for p in paragraphs if p[0].passage is quotation.passage), None)
+        prose = [paragraph for paragraph in paragraphs if not _ROW.match(paragraph[0].text)]
+        if _ROW.match(quotation.text):
+            home = None
+        elif regroup:
+            home = next((p for p in prose if p[0].passage is quotation.passage), None)
         else:
-            home = next((p for p in paragraphs[-1:] if _adjacent(p[-1], quotation)), None)
+            home = next(
+                (p for p in paragraphs[-1:] if p in prose and _adjacent(p[-1], quotation)), None
+            )
         if home:
             home.append(quotation)
         else:

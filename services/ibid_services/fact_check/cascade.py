@@ -19,12 +19,13 @@ from ibid_services.fact_check.flaws import Background, Comparison, Flaw, unknown
 from ibid_services.fact_check.scoring import Calibration, Entailment, calibration
 from ibid_services.fact_check.statement import Statement
 from ibid_services.fact_check.verbatim import quotation
+from ibid_services.fact_check.wording import without_connective
 
 _QUOTED_SCORE, _UNKNOWN_SCORE = 0.99, 0.4
-_VETO = 0.3  # a chance of contradiction that no score outweighs
+_VETO = 0.5  # a chance of contradiction that no score outweighs
 _SURELY_CONTRADICTS = 0.95
 # The model also calls unrelated sentences contradictory, so it rejects only what is this close.
-_SAME_SUBJECT = 0.7
+_SAME_TERMS, _SAME_ORDER = 0.7, 0.5
 _REWORDED_FAITHFULLY = 0.5
 _LEAST_OF_A_PROOF = 0.3
 _NOTHING_ELSE = Background()
@@ -59,6 +60,7 @@ def quoted(citation: Citation) -> Claim:
 async def examine(
     claim: Statement, excerpts: Sequence[Excerpt], background: Background = _NOTHING_ELSE
 ) -> Examination | None:
+    claim = Statement(without_connective(claim.text))
     found = await compute(_inspect, claim, excerpts, background)
     if not found or not found.english:
         return found
@@ -116,8 +118,9 @@ def _objection(found: Examination) -> Flaw | None:
     if found.flaws and found.flaws[0].fatal:
         return found.flaws[0]
     terms = comparison.claim.terms
-    same_subject = len(terms & comparison.source.terms) >= _SAME_SUBJECT * len(terms)
-    if model and model.contradicts >= _SURELY_CONTRADICTS and same_subject:
+    same_subject = len(terms & comparison.source.terms) >= _SAME_TERMS * len(terms)
+    close = same_subject and comparison.likeness >= _SAME_ORDER
+    if model and model.contradicts >= _SURELY_CONTRADICTS and close:
         return Flaw("The passage contradicts it.", fatal=True)
     if found.flaws:
         return found.flaws[0]

@@ -17,6 +17,8 @@ from ibid_services.fact_check.statement import mentioned
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
 
+_USUAL_WORDS = 50  # added to a length, so that a very short passage gains nothing by it
+
 
 class Entailment(NamedTuple):
     entails: float
@@ -59,5 +61,5 @@ def features(comparison: Comparison, model: Entailment) -> dict[str, float]:
         "pairs_held": len(shared_pairs) / max(1, len(pairs)),
         "lacks_a_figure": any(not figure.minor for figure in lacked),
         "lacks_a_name": 0 in held,
-        "passage_length": math.log(sum(len(text.words) for text in passages) + 1),
+        "passage_length": math.log(sum(len(text.words) for text in passages) + _USUAL_WORDS),
     }

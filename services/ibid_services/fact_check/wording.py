@@ -1,5 +1,6 @@
 """Small words on which a sentence's truth turns."""
 
+import re
 from collections.abc import Iterable
 from itertools import permutations
 
@@ -40,6 +41,16 @@ OPPOSITES = {
     for one, other in permutations(poles.split("/"))
     for word in one.split()
 }
+_CONNECTIVE = re.compile(
+    r"[•\s]*(?:(?:However|Moreover|Furthermore|Additionally|In addition|Also|Meanwhile|Similarly"
+    r"|Likewise|(?:In|By) contrast|On the other hand|Nevertheless|Notably|In fact|Indeed|Finally"
+    r"|For (?:example|instance)|Specifically|In particular|Yes|No), )?"
+)
+
+
+def without_connective(sentence: str) -> str:
+    """It ties the sentence to the one before, so no source need say it."""
+    return _CONNECTIVE.sub("", sentence, count=1)
 
 
 def is_negation(key: str) -> bool:

@@ -11,8 +11,9 @@ from ibid.v1.file_parse_pb2 import Block
 
 MEGABYTE = 1 << 20
 
-# Controls, soft hyphens, zero-width spaces, direction marks and private glyphs such as bullets.
+# Terminal colours, controls, soft hyphens, zero-width spaces, direction marks, private glyphs.
 _INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|"
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\uf8ff\ufeff\ufffe\uffff]"
 )

@@ -51,6 +51,12 @@ def probe(languages: str) -> Probe:
     return found
 
 
+def looks_like_paper(image: "Image") -> bool:
+    """Whether a grey image is mostly light, as most photographs are not."""
+    shades = image.histogram()
+    return sum(shades[180:]) > 0.6 * sum(shades)
+
+
 def page_list(numbers: Sequence[int]) -> str:
     """Such as `pages 1-3, 7`."""
     unique = sorted(set(numbers))
@@ -89,9 +95,8 @@ class Scanner:
         return []
 
     def read_figure(self, image: "Image", page: int) -> list[Line]:
-        """A picture among text. Most are photographs, which lack the white of paper."""
-        shades = image.histogram()
-        if sum(shades[200:]) < 0.6 * sum(shades) or not self._can_read(page):
+        """A picture among text. It is upright, and may well hold no words."""
+        if not self._can_read(page):
             return []
         reading = self._read(image)
         return reading.lines if reading.confidence >= _SURE else []
@@ -119,7 +124,7 @@ class Scanner:
         table = pytesseract.image_to_data(image, "+".join(_listed(self._languages)), _OPTIONS)
         rows = (row.split("\t") for row in table.splitlines()[1:])
         words = [
-            _Word(tuple(row[2:5]), *map(float, row[6:11]), row[11].strip())
+            _Word(tuple(row[2:5]), row[11].strip(), *map(float, row[6:11]))
             for row in rows
             if len(row) == 12 and row[11].strip()
         ]
@@ -133,12 +138,12 @@ class Scanner:
 
 class _Word(NamedTuple):
     line: tuple[str, ...]
+    text: str
     left: float
     top: float
     width: float
     height: float
     confidence: float
-    text: str
 
 
 def _lines(words: Sequence[_Word]) -> list[Line]:

@@ -16,6 +16,7 @@ from ibid_services.file_parse.document import MEGABYTE, Job
 from ibid_services.file_parse.pool import Pool
 
 _IN_MEMORY_BYTES = 4 * MEGABYTE
+_NAME_CHARACTERS = 255  # an error quotes the name, and gRPC limits an error's size
 
 
 @asynccontextmanager
@@ -50,7 +51,7 @@ class FileParser:
     async def _receive(self, requests: AsyncIterator[ParseRequest], upload: IO[bytes]) -> str:
         name, limit = "", self._settings.file_max_megabytes
         async for request in requests:
-            if not (name := name or request.file_name):
+            if not (name := name or request.file_name[-_NAME_CHARACTERS:]):
                 break
             upload.write(request.data)
             if upload.tell() > limit * MEGABYTE:

@@ -10,6 +10,7 @@ from ibid.v1.file_parse_pb2 import Block
 
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,'’/:-]*(?:[eE][-+]?\d+)?\W{0,3}")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{2,4}){0,2}")
+_UNIT = re.compile(r"[(\[].{1,12}[)\]]|[$€£¥%°].{0,4}|[kMG]?(?:g|m|W|Wh)|USD|EUR|GBP")
 _LOOKAHEAD_ROWS = 40
 _LABEL_CHARACTERS = 200
 _LAYOUT_CELL_CHARACTERS = 1000
@@ -145,7 +146,9 @@ def _header_rows(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
     if start + 1 == len(rows) or not are_labels(rows[start]):
         return start, start
     grouped = any(left and left == right for left, right in pairwise(rows[start]))
-    two_rows = grouped and start + 2 < len(rows) and are_labels(rows[start + 1])
+    below = rows[start + 1]
+    units = not below[0] and all(_UNIT.fullmatch(cell) for cell in below if cell)
+    two_rows = (grouped or units) and start + 2 < len(rows) and are_labels(below)
     return start, start + 1 + two_rows
 
 

@@ -19,12 +19,14 @@ from ibid_services.file_parse.reading import replies
 from ibid_services.file_parse.wire import Frame, Kind, read_frame
 
 _GRACE_SECONDS = 5
+_NESTING = 6000  # old HTML leaves tags open, and so nests very deeply
 
 
 def main(memory_megabytes: int, scratch: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (memory_megabytes * MEGABYTE,) * 2)
+    sys.setrecursionlimit(_NESTING)
     tempfile.tempdir = scratch
     logging.disable()  # parsers remark on every flaw, and quote the file as they do
     output = os.fdopen(os.dup(1), "wb")

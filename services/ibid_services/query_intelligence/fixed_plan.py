@@ -20,8 +20,8 @@ def fixed_plan(request: MakePlanRequest) -> Plan:
         SectionPlan(heading=_short(clause), queries=dict.fromkeys([clause[:380], about]))
         for clause in asked
     ]
-    if len(sections) == 1 and may_be_english(question):
-        sections[0].heading = "What the sources say"
+    if len(sections) == 1:
+        sections[0].heading = _short(question)
         sections[0].queries[:] = queries_for(subject(request.brief))
     if not request.brief.no_model and may_be_english(question):
         facets = list(_FACETS.items())[: request.sections - len(sections)]

@@ -1,5 +1,6 @@
 """Commands beside `ibid serve`."""
 
+import asyncio
 import re
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from mcp import Client as McpClient
 from mcp import StdioServerParameters
 
 from ibid import AsyncClient
+from ibid.v1.research_pb2 import ListRunsRequest
 from ibid.v1.run_pb2 import Run
 from tests.gateway.cli.shell import ARTICLES, COMMAND, Shell, ended, read_until
 from tests.stack import OWNER_KEY
@@ -184,6 +186,27 @@ async def test_mcp_speaks_on_standard_streams(shell):
     process = StdioServerParameters(command=command, args=arguments, env=shell.variables)
     async with McpClient(process) as agent:
         assert (await agent.list_tools()).tools
+
+
+async def test_mcp_stops_on_a_signal_while_its_input_is_open(shell):
+    async with shell.started("mcp", stdin=subprocess.PIPE) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        await read_until(process.stdout, "jsonrpc")
+        process.terminate()
+        assert await process.wait() == -signal.SIGTERM
+
+
+async def test_ctrl_c_in_the_blocking_client_cancels_its_run(shell, client, bed):
+    program = f"import ibid; ibid.Client().ask({TOPIC!r}, review_plan=True, label='blocked')"
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", program, cwd=shell.folder, env=shell.variables
+    )
+    while not (runs := (await client.research.ListRuns(ListRunsRequest(label="blocked"))).runs):
+        assert process.returncode is None
+        await asyncio.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    await process.wait()
+    assert (await client.run(runs[0].id)).state == Run.CANCELLED
 
 
 def test_the_python_examples_run(shell):

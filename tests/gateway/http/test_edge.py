@@ -237,4 +237,4 @@ async def test_the_app_is_served_for_its_own_routes_and_only_from_its_folder(tmp
 
 async def test_an_app_that_is_not_built_says_how_to_build_it(tmp_path):
     async with browser_for(tmp_path) as browser:
-        assert "npm run build" in (await browser.get("/")).text
+        assert "build_web.py" in (await browser.get("/")).text

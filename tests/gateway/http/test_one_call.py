@@ -120,6 +120,12 @@ async def test_a_conversation_follows_up_its_last_report_and_no_other_users(owne
     assert "48,210" not in (await research(owner, **chat, userId="bob"))["overview"]
 
 
+async def test_an_answer_with_nothing_to_read_opens_with_a_notice(owner, bed):
+    result = await research(owner, workflowMode="chat", disabledAgents=["web-search-agent"])
+    assert result["overview"].startswith("> ")
+    assert not result["references"]
+
+
 async def test_finding_nothing_is_no_success(owner, bed):
     files = [{"fileName": "menu.txt", "content": "Soup is served on Fridays."}]
     *_, (name, data) = await stream(owner, **ABOUT_THE_MEMO, files=files)

@@ -30,7 +30,8 @@ async def test_paragraphs_come_back_whole_however_they_were_wrapped(host, width,
 
 
 async def test_columns_notes_and_running_heads_never_split_a_sentence(host):
-    source = f"""#set page(width: 16cm, height: 9cm, columns: 2, header: [Annual review], numbering: "1")
+    source = f"""#set page(width: 16cm, height: 9cm, columns: 2)
+#set page(header: [Annual review], numbering: "1")
 #set par(justify: true)
 {PROSE}#footnote[Minutes are held at the county office.] {" ".join([PROSE] * 8)}"""
     blocks = (await parse(host, "a.pdf", pdf(source))).blocks
@@ -53,7 +54,8 @@ async def test_a_superscript_does_not_become_a_digit(host):
 @pytest.mark.parametrize("turn", ["0deg", "-90deg"])
 async def test_a_table_row_names_its_columns(host, turn):
     source = f"""#rotate({turn}, reflow: true, table(columns: 3, inset: 7pt,
-[Port], [Berths], [Tonnes], [North Quay], [4], [1,200], [Old Dock], [], [310], [Ferry], [2], [95]))"""
+[Port], [Berths], [Tonnes], [North Quay], [4], [1,200],
+[Old Dock], [], [310], [Ferry], [2], [95]))"""
     assert await texts(host, "a.pdf", pdf(source)) == [
         "Port: North Quay; Berths: 4; Tonnes: 1,200",
         "Port: Old Dock; Tonnes: 310",

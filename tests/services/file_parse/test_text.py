@@ -35,6 +35,11 @@ async def test_a_title_above_the_header_is_kept_apart(host):
     assert found == ["Cities by size", "Exported 2024-01-01", *ROWS]
 
 
+async def test_a_row_of_units_joins_the_names(host):
+    found = await texts(host, "a.csv", "Port,Fee\n,(EUR)\nOslo,7\n")
+    assert found == ["Port: Oslo; Fee (EUR): 7"]
+
+
 async def test_numbers_in_the_first_row_are_not_taken_for_names(host):
     assert await texts(host, "a.csv", "Oslo;1,5\nBodø;2,5\n") == ["Oslo; 1,5", "Bodø; 2,5"]
 

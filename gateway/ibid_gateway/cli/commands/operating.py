@@ -1,5 +1,6 @@
 """`ibid models`, `doctor`, `mcp` and `migrate`, which work on this installation alone."""
 
+from asyncio import shield
 from typing import Annotated
 
 from typer import Option
@@ -43,7 +44,8 @@ async def mcp() -> None:
 
     settings = load_settings()
     async with as_service(settings, SERVICES) as peers:
-        await serve_stdio(peers, default_key(settings, peers.addresses))
+        # Shielded, as a read of standard input cannot be cancelled, and would outlast a signal.
+        await shield(serve_stdio(peers, default_key(settings, peers.addresses)))
 
 
 @interruptible

@@ -68,8 +68,8 @@ class Progress:
 
     def _counts(self) -> Json:
         states = [self.agents[each].state for each in self._body if each in self.agents]
-        failed = states.count(Agent.FAILED)
-        return {"completedSections": len(self._body) - failed, "failedSections": failed}
+        done = states.count(Agent.DONE)
+        return {"completedSections": done, "failedSections": len(self._body) - done}
 
 
 def _agent_update(agent: Agent) -> Update:

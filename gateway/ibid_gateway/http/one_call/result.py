@@ -18,12 +18,16 @@ _MOST_QUOTATIONS = 5
 def result_of(run: Run, agents: Mapping[str, Agent], asked: ResearchRequest) -> ResearchResult:
     report, plan = run.report, _plan_markdown(run.plan)
     opening = _text(report, Section.SUMMARY) or _text(report, Section.ANSWER)
+    if asked.workflow_mode == "planning":
+        opening = plan
+    # Notices come before whatever is read first.
+    notices = report_markdown(Report(notices=report.notices)).strip()
     code = [each for section in report.sections for each in section.code]
     outputs = {"plan": plan} | {section.id: section.markdown for section in report.sections}
     return ResearchResult(
-        overview=plan if asked.workflow_mode == "planning" and plan else opening,
+        overview=opening and _joined([notices, opening]),
         key_insights=_key_insights(report),
-        details=_details(report),
+        details=_joined(["" if opening else notices, _details(report)]),
         comparison=_tables(report),
         expert_insights=_quotations(report),
         conclusion=_text(report, Section.CONCLUSION),
@@ -59,11 +63,10 @@ def _key_insights(report: Report) -> list[str]:
 
 
 def _details(report: Report) -> str:
-    """The shape has no other place for what a reader must be warned of."""
+    """The shape has no other place for what the report lacks or doubts."""
     body = [each.markdown for each in report.sections if each.kind == Section.KIND_UNSPECIFIED]
-    notices = report_markdown(Report(notices=report.notices))
     doubts = report_markdown(Report(gaps=report.gaps, contradictions=report.contradictions))
-    return _joined([notices.strip(), *body, doubts.strip()])
+    return _joined([*body, doubts.strip()])
 
 
 def _tables(report: Report) -> str:

@@ -55,9 +55,9 @@ class ResearchMetadata(_Shape):
 class ResearchResult(_Shape):
     """Every text is Markdown, with citation marks and verdict marks."""
 
-    overview: str = Field(description="The summary, the direct answer or the plan.")
+    overview: str = Field(description="Any notices, then the summary, answer or plan.")
     key_insights: list[str]
-    details: str = Field(description="Any notices, the sections, and what the report lacks.")
+    details: str = Field(description="The sections, and what the report lacks.")
     comparison: str = Field(description="The report's tables.")
     expert_insights: list[str] = Field(description="Quotations from the sources.")
     conclusion: str

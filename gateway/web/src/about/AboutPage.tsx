@@ -1,5 +1,4 @@
 import { Claim_Verdict as Verdict } from "@proto/report_pb";
-import "@/reader/report.css";
 import { Link } from "wouter";
 import { Terms } from "@/account/Terms";
 import { useCall } from "@/api/queries";

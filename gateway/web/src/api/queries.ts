@@ -28,7 +28,7 @@ export const queries: QueryClient = new QueryClient({
       if (query.queryKey[0] !== accounts.getMe.name) noticeSignOut(error);
     },
   }),
-  mutationCache: new MutationCache({ onSuccess: refresh, onError: noticeSignOut }),
+  mutationCache: new MutationCache({ onError: noticeSignOut }),
 });
 
 /** Reads again whatever is on screen. */
@@ -43,8 +43,13 @@ function noticeSignOut(error: Error): void {
 export function useCall<In extends DescMessage, Out extends DescMessage>(
   method: DescMethodUnary<In, Out>,
   request: MessageInitShape<In>,
+  stillChanging?: (reply: MessageShape<Out>) => boolean,
 ) {
-  return useQuery({ queryKey: [method.name, request], queryFn: () => call(method, request) });
+  return useQuery({
+    queryKey: [method.name, request],
+    queryFn: () => call(method, request),
+    refetchInterval: ({ state }) => (state.data && stillChanging?.(state.data) ? 5000 : false),
+  });
 }
 
 export function usePages<In extends DescMessage, Out extends DescMessage, Item>(
@@ -68,6 +73,9 @@ export function useAction<In extends DescMessage, Out extends DescMessage>(
 ) {
   return useMutation({
     mutationFn: (request: MessageInitShape<In>) => call(method, request),
-    onSuccess,
+    onSuccess(reply) {
+      onSuccess?.(reply);
+      refresh();
+    },
   });
 }

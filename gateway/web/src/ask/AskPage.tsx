@@ -54,7 +54,7 @@ export function AskPage() {
         <form className="composer" onSubmit={ask} onInvalid={() => setUnfolded(true)}>
           <Prompt
             label="Question"
-            placeholder="Ask a question, or drop files to ask about"
+            placeholder="Ask a question, or drop in files"
             value={question}
             onChange={(event) => setQuestion(event.target.value)}
             autoFocus
@@ -85,7 +85,7 @@ export function AskPage() {
             </Picker>
             {!!overview.data?.models.length && (
               <Picker label="Model" icon={Cpu} name="model">
-                <option value="">Auto model</option>
+                <option value="">Auto</option>
                 {overview.data.models.map((model) => (
                   <option key={model}>{model}</option>
                 ))}

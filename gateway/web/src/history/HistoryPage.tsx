@@ -62,7 +62,7 @@ function Entry({ run }: { run: Run }) {
           {dotted(
             moment(run.created),
             depthName(run),
-            run.cached ? "reused" : run.usage && duration(run.usage.seconds),
+            run.cached ? "reused" : run.usage?.seconds && duration(run.usage.seconds),
             run.parent && "follow-up",
           )}
         </p>

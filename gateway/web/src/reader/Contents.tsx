@@ -1,8 +1,8 @@
-import type { Report } from "@proto/report_pb";
+import type { Section } from "@proto/report_pb";
 import { useEffect, useState } from "react";
 import { anchorOf } from "./structure";
 
-export function Contents({ report }: { report: Report }) {
+export function Contents({ sections }: { sections: Section[] }) {
   const [current, setCurrent] = useState("");
   useEffect(() => {
     const observer = new IntersectionObserver(
@@ -12,16 +12,16 @@ export function Contents({ report }: { report: Report }) {
       },
       { rootMargin: "-20% 0px -75%" },
     );
-    for (const { id } of report.sections) {
+    for (const { id } of sections) {
       const element = document.getElementById(anchorOf(id));
       if (element) observer.observe(element);
     }
     return () => observer.disconnect();
-  }, [report.sections]);
+  }, [sections]);
 
   return (
     <ol className="contents">
-      {headed(report).map(({ id, heading }) => (
+      {sections.map(({ id, heading }) => (
         <li key={id}>
           <a
             href={`#${anchorOf(id)}`}
@@ -34,10 +34,4 @@ export function Contents({ report }: { report: Report }) {
       ))}
     </ol>
   );
-}
-
-/** The sections that have both a heading and something under it. */
-export function headed({ sections, claims }: Report) {
-  const written = new Set(claims.map((claim) => claim.section));
-  return sections.filter(({ id, heading, code }) => heading && (written.has(id) || code.length));
 }

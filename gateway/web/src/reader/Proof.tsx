@@ -54,7 +54,9 @@ export function Proof({ report, selection, loadSnapshot }: Props) {
             <span className="eyebrow">Source</span>
           )}
           {claim && citation && claim.score > 0 && (
-            <span className="muted small">{percent(claim.score)} likely to be supported</span>
+            <span className="badge" title="The checker's probability that the passage supports it">
+              score {percent(claim.score)}
+            </span>
           )}
         </div>
         {claim && step("Previous sentence", ChevronUp, report.claims[place - 1])}

@@ -1,19 +1,18 @@
 import "./reader.css";
-import "./report.css";
 import type { Claim_Verdict, Report, Section } from "@proto/report_pb";
 import type { Usage } from "@proto/spending_pb";
 import { lazy, type ReactNode, useEffect, useMemo, useState } from "react";
 import { Notice } from "@/ui/states";
 import { type Tab, Tabs, useOpenTab } from "@/ui/Tabs";
 import { Caveats } from "./Caveats";
-import { Contents, headed } from "./Contents";
+import { Contents } from "./Contents";
 import { Images } from "./Images";
 import { type LoadSnapshot, Proof } from "./Proof";
 import { type Hover, Pointing, type Selection } from "./pointing";
 import { QuoteCard } from "./QuoteCard";
 import { ReportText, type Reserved } from "./ReportText";
 import { SourceButton, Sources } from "./Sources";
-import { keyOf, timesCited } from "./structure";
+import { keyOf, timesCited, written } from "./structure";
 import { Tally, wasChecked } from "./verdicts";
 
 const CitationGraph = lazy(() => import("./CitationGraph"));
@@ -42,7 +41,11 @@ export function Reader(props: Props) {
   const [tab] = useOpenTab();
   const { selection, hover, pointing } = usePointing();
   const selected = selection?.claim && keyOf(selection.claim);
-  const contents = !reserved && headed(report).length > 1;
+  // What stands above the text is there from the outline on, so that it pushes nothing down later.
+  const sections = reserved ? report.sections : written(report);
+  const headed = sections.filter((section) => section.heading);
+  const contents = headed.length > 1 && <Contents sections={headed} />;
+  const tallied = report.claims.length ? wasChecked(report.claims) : sections.length > 0;
 
   function pickNext(verdict: Claim_Verdict) {
     const those = report.claims.filter((claim) => claim.verdict === verdict);
@@ -56,7 +59,7 @@ export function Reader(props: Props) {
       {report.notices.map((notice) => (
         <Notice key={notice}>{notice}</Notice>
       ))}
-      {wasChecked(report.claims) && (
+      {tallied && (
         <Tally
           claims={report.claims}
           withheld={report.receipt?.rejected.length ?? 0}
@@ -66,11 +69,12 @@ export function Reader(props: Props) {
       {contents && (
         <details className="folded-contents">
           <summary>Contents</summary>
-          <Contents report={report} />
+          {contents}
         </details>
       )}
       <ReportText
         report={report}
+        sections={sections}
         selected={selected}
         reserved={reserved}
         sectionAction={props.sectionAction}
@@ -112,7 +116,7 @@ export function Reader(props: Props) {
         )}
         <aside className="rail" aria-label="At a glance" hidden={!!selection}>
           {props.rail ?? (
-            <Glance report={report} contents={contents && (tab ?? "report") === "report"} />
+            <Glance report={report} contents={(tab ?? "report") === "report" && contents} />
           )}
         </aside>
       </div>
@@ -121,7 +125,7 @@ export function Reader(props: Props) {
   );
 }
 
-function Glance({ report, contents }: { report: Report; contents: boolean }) {
+function Glance({ report, contents }: { report: Report; contents: ReactNode }) {
   const cited = timesCited(report.claims);
   const times = (source: { number: number }) => cited.get(source.number) ?? 0;
   const sources = report.sources.filter(times).sort((a, b) => times(b) - times(a));
@@ -130,7 +134,7 @@ function Glance({ report, contents }: { report: Report; contents: boolean }) {
       {contents && (
         <nav aria-label="Contents">
           <h2 className="eyebrow">Contents</h2>
-          <Contents report={report} />
+          {contents}
         </nav>
       )}
       {sources.length > 0 && (

@@ -11,20 +11,20 @@ export type Reserved = { words: number; writing: boolean };
 
 type Props = {
   report: Report;
+  sections: Section[];
   selected?: string;
   reserved?: Map<string, Reserved>;
   sectionAction?: (section: Section) => ReactNode;
 };
 
-export function ReportText({ report, selected, reserved, sectionAction }: Props) {
+export function ReportText({ report, sections, selected, reserved, sectionAction }: Props) {
   const bySection = Map.groupBy(report.claims, (claim) => claim.section);
   const marked = wasChecked(report.claims);
   return (
     <article className="report" lang={report.language || undefined} aria-busy={!!reserved}>
-      {report.sections.map((section) => {
+      {sections.map((section) => {
         const claims = bySection.get(section.id) ?? [];
         const room = reserved?.get(section.id);
-        if (!claims.length && !section.code.length && !room) return null;
         return (
           <section key={section.id} id={anchorOf(section.id)} dir="auto">
             {section.heading && (

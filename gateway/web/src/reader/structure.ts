@@ -1,6 +1,12 @@
 /** A report's claims, arranged as the reader sees them. */
 import type { Source } from "@proto/evidence_pb";
-import { type Citation, type Claim, Claim_Form as Form, type Report } from "@proto/report_pb";
+import {
+  type Citation,
+  type Claim,
+  Claim_Form as Form,
+  type Report,
+  type Section,
+} from "@proto/report_pb";
 
 /** Paragraphs hold one group; lists one for each item; tables one, whose claims are the rows. */
 export type Block = { form: Form; groups: Claim[][] };
@@ -16,6 +22,12 @@ export function blocksOf(claims: Claim[]): Block[] {
     previous = claim;
   }
   return blocks;
+}
+
+/** The sections that have something in them. */
+export function written({ sections, claims }: Report): Section[] {
+  const filled = new Set(claims.map((claim) => claim.section));
+  return sections.filter(({ id, code }) => filled.has(id) || code.length);
 }
 
 export const keyOf = (claim: Claim) => `${claim.section}/${claim.position}`;
@@ -42,7 +54,10 @@ export function sourceOf(report: Report, number?: number): Source | undefined {
   return report.sources.find((source) => source.number === number);
 }
 
-export const originOf = (source?: Source) => source?.domain || source?.fileName || "";
+export function originOf(source?: Source): string {
+  if (!source?.fileName) return source?.domain ?? "";
+  return source.fileName === source.title ? "Your file" : source.fileName;
+}
 
 /** Offsets count code points, and JavaScript's strings count UTF-16 units. */
 export function indexOfCodePoint(text: string, offset: number): number {

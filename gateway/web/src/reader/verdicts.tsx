@@ -1,4 +1,5 @@
 /** Each verdict has a word and a shape as well as a colour. */
+import "./report.css";
 import { type Claim, Claim_Verdict as Verdict } from "@proto/report_pb";
 import { CircleCheck, CircleQuestionMark, CircleSlash, CircleX, Lightbulb } from "lucide-react";
 import { figure } from "@/format";
@@ -82,6 +83,7 @@ export function Tally({ claims, withheld, onPick }: TallyProps) {
             <Icon /> <b>{figure(total)}</b> {name}
           </button>
         ))}
+        {!groups.length && <span>Each sentence is checked before it is shown.</span>}
         {withheld > 0 && (
           <span title="They failed the check. The receipt lists them.">
             {figure(withheld)} withheld

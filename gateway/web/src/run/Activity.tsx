@@ -1,6 +1,6 @@
 /** How a run is going, or went: in full in its own tab, and in brief beside the report. */
 import { type Agent, type Progress, type Run, Agent_State as State } from "@proto/run_pb";
-import { Check, Circle, CircleAlert, Square, TriangleAlert } from "lucide-react";
+import { Check, Circle, CircleAlert, CircleStop, Pause, TriangleAlert } from "lucide-react";
 import { capital, clock, count, dotted, duration } from "@/format";
 import { SourceButton } from "@/reader/Sources";
 import { Part } from "@/ui/Page";
@@ -67,14 +67,17 @@ const AGENT_STATES = {
   [State.FAILED]: { name: "Failed", icon: CircleAlert },
 };
 
+function standingOf(agent: Agent, { finished, waiting }: Log) {
+  if (isWorking(agent) && finished) return { name: "Stopped", icon: CircleStop };
+  if (isWorking(agent) && waiting) return { name: "Paused", icon: Pause };
+  return AGENT_STATES[agent.state];
+}
+
 function Agents({ log }: { log: Log }) {
   return (
     <ul className="agents">
       {log.agents.map((agent) => {
-        const stopped = log.finished && isWorking(agent);
-        const { name, icon: Icon } = stopped
-          ? { name: "Stopped", icon: Square }
-          : AGENT_STATES[agent.state];
+        const { name, icon: Icon } = standingOf(agent, log);
         return (
           <li key={agent.id}>
             <Icon />

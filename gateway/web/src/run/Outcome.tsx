@@ -1,5 +1,5 @@
 import { type Run, Run_State as State } from "@proto/run_pb";
-import { Repeat2, SearchX, Square, TriangleAlert } from "lucide-react";
+import { CircleStop, Repeat2, SearchX, TriangleAlert } from "lucide-react";
 import { Link } from "wouter";
 import { Empty, Failure, Notice } from "@/ui/states";
 
@@ -16,7 +16,7 @@ export function Outcome({ run }: { run: Run }) {
         </>
       );
     case State.CANCELLED:
-      return <Notice icon={Square}>You cancelled this research. {askAgain}.</Notice>;
+      return <Notice icon={CircleStop}>You cancelled this research. {askAgain}.</Notice>;
     case State.PARTIAL:
       return (
         <Notice icon={TriangleAlert}>

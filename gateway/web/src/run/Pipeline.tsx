@@ -1,8 +1,8 @@
-import { Agent_State } from "@proto/run_pb";
+import { Agent_State, Waiting_Gate } from "@proto/run_pb";
 import { capital } from "@/format";
 import { isWorking, type Log } from "./log";
 
-const STAGES = ["triage", "plan", "gather", "critique", "write", "conclude", "revise", "save"];
+const STAGES = ["triage", "plan", "gather", "critique", "write", "revise", "conclude", "save"];
 /** The stages in which every section has an agent of its own. */
 const FANNED = { gather: Agent_State.SEARCHING, write: Agent_State.WRITING };
 const ARCS = [
@@ -14,15 +14,15 @@ const xOf = (stage: string) => 22 + STAGES.indexOf(stage) * STEP;
 
 /** The stages of a run, with a branch for each section and an arc for each way back. */
 export function Pipeline({ log }: { log: Log }) {
-  const visits = log.progress
-    .map(({ stage }) => stage)
+  const visits = ["triage", ...log.progress.map(({ stage }) => stage)]
     .filter((stage) => STAGES.includes(stage))
     .filter((stage, index, all) => stage !== all[index - 1]);
-  const current = log.finished ? undefined : visits.at(-1);
-  const furthest = Math.max(0, ...visits.map(xOf));
+  const reviewing = log.waiting?.gate === Waiting_Gate.PLAN && "plan";
+  const current = log.finished ? undefined : reviewing || visits.at(-1);
+  const furthest = Math.max(...visits.map(xOf));
   const stateOf = (stage: string) =>
     stage === current ? "active" : visits.includes(stage) ? "done" : "idle";
-  const description = `Pipeline. Stages so far: ${visits.join(", ") || "none"}.`;
+  const description = `Pipeline. Stages so far: ${visits.join(", ")}.`;
 
   return (
     <svg className="pipeline" viewBox="0 0 380 132" role="img" aria-label={description}>

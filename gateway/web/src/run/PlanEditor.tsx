@@ -51,6 +51,7 @@ export function PlanEditor({ plan, onChange }: { plan: Plan; onChange: (plan: Pl
                 aria-label={`Searches for ${name}, one on each line`}
                 placeholder="What to search for, one on each line"
                 dir="auto"
+                rows={section.queries.length || 1}
                 value={section.queries.join("\n")}
                 onChange={(event) => edit({ queries: event.target.value.split("\n") })}
               />

@@ -4,6 +4,8 @@ import { useMutation } from "@tanstack/react-query";
 import { CornerDownRight, Download } from "lucide-react";
 import { Link } from "wouter";
 import { saveExport } from "@/api/files";
+import { useCall } from "@/api/queries";
+import { research } from "@/api/services";
 import { dotted, duration, moment } from "@/format";
 import { Button, CopyButton } from "@/ui/buttons";
 import { Failure, Spinner } from "@/ui/states";
@@ -28,11 +30,7 @@ export function RunHeader({ run, log }: { run: Run; log: Log }) {
   const unusual = run.state !== Run_State.COMPLETE && stateName(run.state);
   return (
     <header className="report-header">
-      {run.parent && (
-        <Link className="row muted small" href={`/runs/${run.parent}`}>
-          <CornerDownRight /> Follows an earlier report
-        </Link>
-      )}
+      {run.parent && <Parent id={run.parent} />}
       <h1 dir="auto" data-long={run.question.length > 160 || undefined}>
         {run.question}
       </h1>
@@ -44,7 +42,7 @@ export function RunHeader({ run, log }: { run: Run; log: Log }) {
             {dotted(
               unusual,
               depthName(run),
-              run.usage && duration(run.usage.seconds),
+              run.usage?.seconds && duration(run.usage.seconds),
               moment(run.created),
             )}
           </p>
@@ -54,6 +52,16 @@ export function RunHeader({ run, log }: { run: Run; log: Log }) {
       )}
       <Failure error={save.error} />
     </header>
+  );
+}
+
+function Parent({ id }: { id: string }) {
+  const parent = useCall(research.getRun, { id });
+  return (
+    <Link className="row muted small" href={`/runs/${id}`}>
+      <CornerDownRight /> Follows
+      <bdi className="clipped grow">{parent.data?.question ?? "an earlier report"}</bdi>
+    </Link>
   );
 }
 

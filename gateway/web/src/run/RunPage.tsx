@@ -46,7 +46,9 @@ function RunView({ stored }: { stored: Run }) {
 
   const before = live ? (
     <>
-      {log.waiting?.gate === Waiting_Gate.PLAN && <PlanReview run={run} waiting={log.waiting} />}
+      {log.waiting?.gate === Waiting_Gate.PLAN && (
+        <PlanReview key={log.progress.length} run={run} waiting={log.waiting} />
+      )}
       {log.waiting?.gate === Waiting_Gate.GAPS && <GapReview run={run} waiting={log.waiting} />}
       {!writing && log.waiting?.gate !== Waiting_Gate.PLAN && <MindMap run={run} log={log} />}
     </>

@@ -97,7 +97,7 @@ export function reportSoFar({ plan, outline, claims, sources }: Log) {
 /** The plan gives no length for the parts around the body, so each is taken as a share of it. */
 const SHARES = new Map([
   [Kind.SUMMARY, 0.09],
-  [Kind.KEY_INSIGHTS, 0.1],
+  [Kind.KEY_INSIGHTS, 0.13],
 ]);
 
 export function roomFor({ plan, outline, settled, agents }: Log): Map<string, Reserved> {

@@ -3,11 +3,12 @@ import { create } from "@bufbuild/protobuf";
 import { type Plan, PlanSchema } from "@proto/plan_pb";
 import { SendInputRequest_Action as Action } from "@proto/research_pb";
 import type { Run, Waiting } from "@proto/run_pb";
+import { CircleStop } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/api/queries";
 import { research } from "@/api/services";
 import { clock } from "@/format";
-import { Button } from "@/ui/buttons";
+import { Button, IconButton } from "@/ui/buttons";
 import { Input, submitting } from "@/ui/fields";
 import { Failure } from "@/ui/states";
 import { PlanEditor, tidied } from "./PlanEditor";
@@ -88,9 +89,7 @@ function Review({ run: { id }, waiting, plan, ...props }: ReviewProps) {
       <Input label={props.prompt} name="text" />
       <Failure error={input.error ?? cancel.error} />
       <div className="row end">
-        <Button tone="quiet" onClick={() => cancel.mutate({ id })}>
-          Cancel
-        </Button>
+        <IconButton icon={CircleStop} label="Cancel" onClick={() => cancel.mutate({ id })} />
         {props.finishing && (
           <Button onClick={() => input.mutate({ id, action: Action.FINISH })}>
             {props.finishing}

@@ -14,7 +14,8 @@ type Props = { user: User; onSearch: () => void; onLeave: () => void };
 
 export function Sidebar({ user, onSearch, onLeave }: Props) {
   const [here] = useLocation();
-  const recent = useCall(research.listRuns, { pageSize: 12 }).data?.runs ?? [];
+  const latest = useCall(research.listRuns, { pageSize: 12 }, ({ runs }) => runs.some(isActive));
+  const recent = latest.data?.runs ?? [];
   // Loading the page afresh leaves nothing of this user's in memory.
   const signOut = useAction(accounts.deleteSession, () => location.assign("/"));
 

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
-import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { refresh } from "@/api/queries";
 import { Button, IconButton } from "./buttons";
 import { Failure } from "./states";
 
@@ -19,12 +20,17 @@ export function Dialog({ label, className = "stack", onClose, children }: Props)
       ref={ref}
       className={className}
       aria-label={label}
-      closedby="any"
+      onMouseDown={(event) => onBackdrop(event) && onClose()}
       onClose={(event) => event.currentTarget.open || onClose()}
     >
       {children}
     </dialog>
   );
+}
+
+function onBackdrop({ currentTarget, clientX: x, clientY: y }: MouseEvent): boolean {
+  const { left, right, top, bottom } = currentTarget.getBoundingClientRect();
+  return x < left || x > right || y < top || y > bottom;
 }
 
 type DeleteProps = {
@@ -39,7 +45,13 @@ type DeleteProps = {
 export function DeleteButton({ label, children, action, spelledOut }: DeleteProps) {
   const [asking, setAsking] = useState(false);
   const [open, close] = [() => setAsking(true), () => setAsking(false)];
-  const deletion = useMutation({ mutationFn: action, onSuccess: close });
+  const deletion = useMutation({
+    mutationFn: action,
+    onSuccess() {
+      close();
+      refresh();
+    },
+  });
   return (
     <>
       {spelledOut ? (

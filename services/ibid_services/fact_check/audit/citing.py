@@ -25,7 +25,7 @@ _REFERENCES = re.compile(
 _OWN_MARK = re.compile(r"\s*\[(\d+)\]")
 _NAMES_A_SOURCE = re.compile(r"(?:https?://|www\.)\S+|\W*(?:\^?\d+|source|link|ref)\W*", re.I)
 _LIST_NUMBER = re.compile(r"(?:\d{1,3}[.)]|[-•*])\s+")
-_CELL = re.compile(r"([^:;]{1,60}): (.+)")
+_COLUMN = re.compile(r"(?:^|; )([^:;]{1,60}):(?= |;|$)")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _DANGLING = 0  # the mark of a reference that has no address
 
@@ -119,17 +119,24 @@ def _numbers(listed: str) -> Iterator[str]:
 
 
 def _cut(marked: str, heading: str, block: int) -> Iterator[Cited]:
-    cells = [_CELL.fullmatch(part) for part in _plain(marked).split("; ")]
-    is_row = len(cells) > 1 and all(cells[:2])
-    for sentence in [marked] if is_row else sentences(_marks_out_of_brackets(marked)):
+    row = _cells(_plain(marked))
+    for sentence in [marked] if row else sentences(_marks_out_of_brackets(marked)):
         text = _plain(sentence)
         if opening := _LIST_NUMBER.match(text):
             text = text[opening.end() :]
         numbers = list(dict.fromkeys(map(int, _OWN_MARK.findall(sentence))))
-        if re.search(r"[^\W\d]", text) and (is_row or not text.endswith((":", "?"))):
-            row = {cell[1]: cell[2] for cell in cells if cell} if is_row else {}
+        if re.search(r"[^\W\d]", text) and (row or not text.endswith((":", "?"))):
             sources = [number for number in numbers if number != _DANGLING]
             yield Cited(text, heading, block, sources, _DANGLING in numbers, row)
+
+
+def _cells(text: str) -> dict[str, str]:
+    """A table row reads `Column: cell; Column: cell`. A cell that held only a citation is gone."""
+    before, *labelled = _COLUMN.split(text)
+    if before or len(labelled) < 4:
+        return {}
+    cells = zip(labelled[::2], map(str.strip, labelled[1::2]), strict=True)
+    return {column: cell for column, cell in cells if cell}
 
 
 def _marks_out_of_brackets(marked: str) -> str:

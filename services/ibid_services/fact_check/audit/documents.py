@@ -111,5 +111,14 @@ def _laid_out(document: Document, claims: list[Claim]) -> Report:
         for position, (sentence, claim) in enumerate(members):
             claim.text, claim.section = sentence.text, section.id
             claim.position, claim.block = position, sentence.block
+            if sentence.cells:
+                _as_row(claim, sentence.cells, report.claims[-1] if position else None)
             report.claims.append(claim)
     return report
+
+
+def _as_row(claim: Claim, cells: dict[str, str], above: Claim | None) -> None:
+    claim.form, claim.text = Claim.TABLE_ROW, " | ".join(cells.values())
+    claim.columns[:], claim.cells[:] = list(cells), list(cells.values())
+    if above and above.columns == claim.columns:
+        claim.block = above.block

@@ -60,7 +60,7 @@ async def second_opinion(
     request = GenerateRequest(
         spending=spending,
         role="fact_check",
-        purpose="judge doubtful sentences",
+        purpose="check",
         material=material(excerpt.passage for excerpt in shown),
         prompt=render(template, claims=[_labelled(claim) for claim, _ in doubtful]),
         expected_tokens=_TOKENS_PER_CLAIM * len(doubtful),

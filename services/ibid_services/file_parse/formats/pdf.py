@@ -17,7 +17,7 @@ from ibid_services.file_parse.formats.pdf_text import PageText
 from ibid_services.file_parse.formats.plain import paragraphs
 from ibid_services.file_parse.layout.lines import Line, Page
 from ibid_services.file_parse.layout.paragraphs import arrange
-from ibid_services.file_parse.ocr import MAX_PIXELS, Scanner, page_list
+from ibid_services.file_parse.ocr import MAX_PIXELS, Scanner, looks_like_paper, page_list
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -70,10 +70,12 @@ def _read_page(page: pypdfium2.PdfPage, number: int, scanner: Scanner) -> Page:
     for box in _large_pictures(page, lines):
         if layer.has_text_in(box):  # a scan that has been through OCR already
             continue
+        if not looks_like_paper(picture := _drawn(page, box)):
+            continue
         if len(text) < _FEW_CHARACTERS:  # perhaps a scan with a stamp or a number on it
             scanned = scanner.read_page(lambda: _drawn(page), number)
             return Page(number, max(lines, scanned, key=len))
-        blocks += arrange([Page(number, scanner.read_figure(_drawn(page, box), number))])
+        blocks += arrange([Page(number, scanner.read_figure(picture, number))])
     return Page(number, lines, blocks)
 
 

@@ -33,7 +33,9 @@ class Grid:
             self.names = earlier.names
 
     def texts(self) -> list[str]:
-        return [row_text(self.names, row) for row in self.rows]
+        columns = zip(self.names, *self.rows, strict=False)
+        over_nothing = [name for name, *cells in columns if not any(cells)]
+        return [*(row_text(self.names, row) for row in self.rows), "; ".join(filter(None, over_nothing))]
 
 
 def find_grids(lines: Sequence[Line]) -> list[Grid]:
@@ -47,19 +49,15 @@ def _possible_cells(lines: Sequence[Line]) -> Iterator[Line]:
     """Lines with gaps in them, and short ones that are not the end of a paragraph."""
     prose: Line | None = None
     for line in lines:
-        words = line.text.count(" ") + 1
+        brief = line.text.count(" ") < _CELL_WORDS * len(line.pieces)
         if len(line.pieces) > 1:
-            is_item = len(line.pieces) == 2 and starts_item(f"{line.pieces[0].text} ")
-            if not is_item and words <= _CELL_WORDS * len(line.pieces):
-                yield line
-                prose = None
-                continue
-        elif words <= _CELL_WORDS and line.right - line.left < _CELL_WIDTH * line.size:
-            if not prose or not 0 < line.baseline - prose.baseline < 1.6 * line.size:
-                yield line
-                prose = None
-                continue
-        prose = line
+            fits = len(line.pieces) > 2 or not starts_item(f"{line.pieces[0].text} ")
+        else:
+            under_prose = prose and 0 < line.baseline - prose.baseline < 1.6 * line.size
+            fits = line.right - line.left < _CELL_WIDTH * line.size and not under_prose
+        prose = None if brief and fits else line
+        if not prose:
+            yield line
 
 
 def _rows(lines: Iterator[Line]) -> list[list[Line]]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from ibid_services.file_parse.layout.lines import Line, Page
 from ibid_services.file_parse.layout.wrapping import ends_sentence
@@ -31,7 +32,7 @@ def _at_edges(lines: Sequence[Line]) -> Iterator[Line]:
     """The one or two rows at the top, and at the bottom, that are brief or stand clear."""
     ordered = sorted(lines, key=lambda line: line.baseline)
     for inwards in (ordered[:6], ordered[:-7:-1]):
-        for count, (line, inner) in enumerate(zip(inwards, inwards[1:], strict=False), 1):
+        for count, (line, inner) in enumerate(pairwise(inwards), 1):
             if abs(line.baseline - inwards[0].baseline) > 2 * line.size:
                 break
             gap = abs(inner.baseline - line.baseline) / line.size

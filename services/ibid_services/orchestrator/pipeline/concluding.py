@@ -25,8 +25,8 @@ _log = logging.getLogger(__name__)
 
 
 async def conclude(job: Job) -> str:
-    await job.tell("conclude", "Concluding, and comparing the sources", 80)
     words = lengths_of(job.dossier).conclusion
+    await job.tell("conclude", "Writing the conclusion" if words else "Comparing the sources", 80)
     job.allotted |= allot({"conclusion": _EVIDENCE_WORDS}, {"conclusion": _findings(job)}, Taken())
     has_grounds = job.is_unsourced or job.allotted["conclusion"]
     if words and not await keep_original(job, "conclusion") and has_grounds:

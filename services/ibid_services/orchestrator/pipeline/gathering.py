@@ -38,7 +38,9 @@ def whole(job: Job) -> SectionPlan:
     queries += [
         f"{wish} {dossier.triage.queries[-1]}"[:380] for wish in dossier.brief.steering[-1:]
     ]
-    return SectionPlan(id=WHOLE, queries=queries, words=lengths.summary or min(lengths.body, 600))
+    # A short answer has only this one search, so it looks as widely as a long section would.
+    words = min(max(lengths.body, 360), 600) if job.is_quick else lengths.summary
+    return SectionPlan(id=WHOLE, queries=queries, words=words)
 
 
 def wish(section: SectionPlan) -> tuple[str, ...]:
@@ -71,8 +73,9 @@ async def _gather(job: Job, section: SectionPlan, hop: bool) -> Evidence:
         if isinstance(failure, InvalidInput | Unavailable):
             raise
         return _failed(section, str(failure))
+    read = "1 source" if len(found.sources) == 1 else f"{len(found.sources)} sources"
     about = f" for “{section.heading}”" if section.heading else ""
-    await job.tell("gather", f"Read {len(found.sources)} sources{about}", 30)
+    await job.tell("gather", f"Read {read}{about}", 30)
     return found
 
 

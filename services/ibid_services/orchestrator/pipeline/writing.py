@@ -103,9 +103,7 @@ def _allot(job: Job) -> None:
     dossier, lengths = job.dossier, lengths_of(job.dossier)
     whole = dossier.notebooks[WHOLE].evidence.passages
     if job.is_quick:
-        job.allotted = allot(
-            {"answer": evidence_wanted(2 * lengths.body)}, {"answer": whole}, Taken()
-        )
+        job.allotted = allot({"answer": words_in(whole) or 1}, {"answer": whole}, Taken())
         return
     wanted = {section.id: evidence_wanted(section.words) for section in dossier.plan.sections}
     candidates = {section: candidates_for(job, section) for section in wanted}
@@ -115,6 +113,7 @@ def _allot(job: Job) -> None:
     if lengths.summary:
         best = interleaved([whole[::2], whole[1::2], *job.allotted.values()])
         size = evidence_wanted(lengths.summary) + 100 * len(wanted)
+        size *= 3 if dossier.brief.no_model else 1  # a digest pays no tokens for what it reads
         job.allotted |= allot({"summary": size}, {"summary": best}, Taken())
 
 

@@ -74,6 +74,14 @@ def test_an_unknown_format_or_a_missing_report_is_explained():
         render(Run(id="r1", state="FAILED"), "pdf")
 
 
+@pytest.mark.parametrize("format", ["txt", "html", "pdf", "docx", "csv"])
+async def test_a_calculation_shows_its_working(text_of, format):
+    run = a_run()
+    run.report.claims[0].verdict = "ANALYSIS"
+    run.report.claims[0].reason = "Calculated as 18000 * 365."
+    assert "18000 * 365" in await text_of(run, format)
+
+
 def test_json_is_the_run():
     run = json.loads(render(a_run(), "json").content)
     assert (run["state"], run["report"]["follow_ups"]) == ("COMPLETE", [ENGLISH["question"]])

@@ -62,7 +62,11 @@
   }
   if sentence.mark != "" {
     let (fore, back) = if sentence.doubtful { (doubt, doubt-wash) } else { (quiet, rule.lighten(40%)) }
-    [ ] + box(fill: back, radius: 2pt, inset: (x: 3pt), outset: (y: 2.5pt), text(font: sans, size: 7pt, weight: "bold", fill: fore, dir: ltr, sentence.mark))
+    set text(font: sans, size: 7pt, fill: fore)
+    // A calculation follows its label, outside the box so that it can wrap.
+    let (name, ..working) = sentence.mark.split(". ")
+    h(0.4em, weak: true) + box(fill: back, radius: 2pt, inset: (x: 3pt), outset: (y: 2.5pt), strong(name))
+    if working != () { [ ] + working.join(". ") }
   }
 }
 

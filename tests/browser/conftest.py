@@ -1,0 +1,86 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from filelock import FileLock
+
+from tests.browser.driving import DESKTOP, ROOT, chromium, sign_in
+from tests.gateway.http.door import client, door_to, new_user
+from tests.stack import OWNER_KEY, running
+from tests.testbed import running_testbed
+
+
+@pytest.fixture(scope="package")
+async def browser(tmp_path_factory):
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH")
+    with FileLock(tmp_path_factory.getbasetemp().parent / "ibid-web.lock"):
+        subprocess.run([sys.executable, ROOT / "scripts/build_web.py"], check=True)  # noqa: ASYNC221
+    async with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+async def testbed(browser):
+    async with running_testbed() as bed:
+        yield bed
+
+
+@pytest.fixture
+async def bed(testbed):
+    await testbed.reset()
+    return testbed
+
+
+@pytest.fixture(scope="module")
+def variables(testbed):
+    return testbed.one_model()
+
+
+@pytest.fixture(scope="module")
+async def host(variables, tmp_path_factory):
+    limits = {"IBID_REQUESTS_PER_ADDRESS": "10000"}
+    async with running(tmp_path_factory.mktemp("home"), **variables, **limits) as host:
+        yield host
+
+
+@pytest.fixture(scope="module")
+async def owner(host, tmp_path_factory):
+    async with (
+        door_to(host, tmp_path_factory.mktemp("door")) as url,
+        client(url, OWNER_KEY) as owner,
+    ):
+        yield owner
+
+
+@pytest.fixture
+async def visitor(browser, owner, bed):
+    """A page with nobody signed in. It may not throw, break its policy or call another site."""
+    origin, faults = str(owner.base_url), []
+    context = await browser.new_context(base_url=origin, viewport=DESKTOP, reduced_motion="reduce")
+    page = await context.new_page()
+    page.on("pageerror", faults.append)
+    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+    page.on("request", lambda sent: origin in sent.url or faults.append(sent.url))
+    yield page
+    await context.close()
+    assert faults == []
+
+
+@pytest.fixture
+async def account(owner):
+    """A new user's id and key, so that no test sees another's history."""
+    return await new_user(owner)
+
+
+@pytest.fixture
+async def api(owner, account):
+    async with client(owner.base_url, account[1]) as api:
+        yield api
+
+
+@pytest.fixture
+async def page(visitor, owner, account):
+    await sign_in(visitor, owner, account[0])
+    return visitor

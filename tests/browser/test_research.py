@@ -1,0 +1,187 @@
+"""Asking, watching and reading."""
+
+import re
+
+from playwright.async_api import expect
+
+from tests.browser.driving import PHONE, ask, button, drop, faults_of, open_tab, report_is_done
+from tests.gateway.http.door import finished, get, post, stalled
+from tests.testbed import TOPIC
+
+
+
+async def researched(page, api, **request):
+    made = await post(api, "/v1/runs", {"question": TOPIC, "depth": "DEEP", "words": 500} | request)
+    run = await finished(api, made["id"])
+    await page.goto(f"/runs/{run['id']}")
+    await report_is_done(page)
+    return run
+
+
+async def sentences_on(page):
+    return await page.locator("span.claim .words").all_text_contents()
+
+
+async def test_a_question_becomes_a_report_whose_sentences_open_their_passages(page, api):
+    run = await ask(page, TOPIC)
+    await report_is_done(page)
+    claims = (await get(api, f"/v1/runs/{run}"))["report"]["claims"]
+    assert await sentences_on(page) == [claim["text"] for claim in claims if not claim["cells"]]
+
+    await page.locator(".citation").first.hover()
+    await expect(page.get_by_role("tooltip")).to_contain_text(claims[0]["citations"][0]["quote"])
+    await page.locator(".claim .words").nth(1).click()
+    passage = page.get_by_label("Proof").locator("mark")
+    await expect(passage).to_have_text(claims[1]["citations"][0]["quote"])
+    await expect(passage).to_be_in_viewport()
+    assert await faults_of(page) == []
+
+    await page.keyboard.press("Escape")
+    for tab, shown in {
+        "Research": "openai/sim",
+        "Sources": "cited by",
+        "Images": "No images",
+        "Citations": "Which section rests on which source",
+        "Receipt": "Model calls",
+    }.items():
+        await open_tab(page, tab)
+        await expect(page.get_by_role("tabpanel")).to_contain_text(shown)
+        assert await faults_of(page) == []
+
+
+async def test_the_proof_is_reached_and_left_by_keyboard_on_a_phone_in_the_light_theme(page, api):
+    await page.set_viewport_size(PHONE)
+    await page.goto("/settings")
+    await page.get_by_role("radio", name="Light").check()
+    claims = (await researched(page, api))["report"]["claims"]
+    assert await faults_of(page) == []
+
+    citation = page.locator(".citation").first
+    await citation.press("Enter")
+    await expect(page.get_by_label("Proof")).to_be_focused()
+    await page.keyboard.press("Tab")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_label("Proof").locator(".judgement")).to_contain_text(claims[1]["text"])
+    assert await faults_of(page) == []
+    await page.keyboard.press("Escape")
+    await expect(citation).to_be_focused()
+
+
+async def test_a_report_is_copied_exported_and_said_to_be_reused(page, api):
+    run = await researched(page, api)
+    await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    await button(page, "Copy").click()
+    await expect(button(page, "Copied")).to_be_visible()
+    assert await page.evaluate("navigator.clipboard.readText()") == run["report"]["markdown"]
+
+    await button(page, "Export").click()
+    async with page.expect_download() as saving:
+        await page.get_by_role("menuitem", name="PDF").click()
+    assert (await (await saving.value).path()).read_bytes().startswith(b"%PDF")
+
+    await researched(page, api)
+    await expect(page.get_by_text("This answer is reused")).to_be_visible()
+
+
+async def test_a_section_is_redone_and_a_follow_up_is_answered(page, api):
+    first = await researched(page, api)
+    await page.get_by_role("button", name="Redo").first.click()
+    await page.get_by_label("What should change?").fill("Say more about the turbines")
+    await button(page, "Redo").click()
+    await expect(page.get_by_role("link", name="Follows")).to_have_attribute(
+        "href", f"/runs/{first['id']}"
+    )
+    await report_is_done(page)
+
+    question = "How many turbines does the Veldra Barrage have?"
+    await page.get_by_label("Follow-up question").fill(question)
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_role("heading", level=1)).to_have_text(question)
+    await report_is_done(page)
+    assert await sentences_on(page)
+
+
+async def test_an_edited_plan_survives_a_reload_and_a_lost_connection(page, api):
+    run = await ask(page, TOPIC, "Deep", "review the plan")
+    await expect(button(page, "Approve and research")).to_be_visible()
+    await page.reload()
+    await page.get_by_label("Heading of section 1").fill("Birds of the estuary")
+    assert await faults_of(page) == []
+
+    await page.context.set_offline(True)
+    await page.evaluate("stop()")
+    await expect(page.get_by_text("The connection was lost")).to_be_visible()
+    await page.context.set_offline(False)
+    await button(page, "Approve and research").click()
+
+    await report_is_done(page)
+    await expect(page.get_by_role("heading", name="Birds of the estuary")).to_be_visible()
+    assert (await get(api, f"/v1/runs/{run}"))["state"] == "COMPLETE"
+
+
+async def test_the_gap_review_can_be_answered_by_writing_now(page):
+    await ask(page, TOPIC, "Pro", "review the gaps")
+    await expect(button(page, "Write it now")).to_be_visible()
+    await expect(page.get_by_label("Mind map")).to_be_visible()
+    assert await faults_of(page) == []
+    await button(page, "Write it now").click()
+    await report_is_done(page)
+
+
+async def test_a_run_is_steered_and_cancelled(page, api, bed):
+    await stalled(bed)
+    run = await ask(page, TOPIC)
+    await page.get_by_label("Steer the research").fill("Leave out tourism")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_placeholder("Noted")).to_be_empty()
+    await button(page, "Cancel").click()
+    await expect(page.get_by_text("You cancelled this research")).to_be_visible()
+    assert (await get(api, f"/v1/runs/{run}"))["state"] == "CANCELLED"
+
+
+async def test_dropped_files_each_get_a_status_and_markup_in_them_stays_text(page):
+    name = "<img src=x onerror=alert(1)>.txt"
+    fact = "The <b>Orlen</b> ferry carried 4,200 passengers in March."
+    # Characters outside the basic plane shift every offset that is counted wrongly.
+    await drop(page, {name: f"🌊🌊🌊 Notes 𝔸𝔹\n\n{fact}\n\nNothing else happened.", "blank.txt": ""})
+    files = page.get_by_label("Files", exact=True).get_by_role("listitem")
+    await expect(files).to_contain_text([re.compile(f"{re.escape(name)}Read$"), "Not read"])
+    await button(page, "Web").click()
+    await ask(page, "How many passengers did the Orlen ferry carry?", "Quick")
+    await report_is_done(page)
+
+    await page.locator(".claim", has_text="4,200").first.click()
+    await expect(page.get_by_label("Proof").locator("mark")).to_have_text(fact)
+    await expect(page.get_by_label("Proof")).to_contain_text(name)
+    await expect(page.locator("main img, .report b")).to_have_count(0)
+
+
+async def test_right_to_left_text_reads_from_the_right(page):
+    fact = "افتتح سد فيلدرا في عام 1987 بعد تسع سنوات من أعمال البناء."
+    await drop(page, {"سد.txt": fact})
+    await expect(page.get_by_text("Read", exact=True)).to_be_visible()
+    await button(page, "Web").click()
+    await ask(page, "متى افتتح سد فيلدرا؟", "Quick")
+    await report_is_done(page)
+    await expect(page.get_by_role("heading", level=1)).to_have_css("direction", "rtl")
+    await expect(page.locator(".claim").first).to_have_css("direction", "rtl")
+
+
+async def test_history_is_searched_with_ctrl_k_and_deleted_from(page, api):
+    run = await researched(page, api, depth="QUICK")
+    await post(api, "/v1/runs", {"question": "hello"})
+    await page.goto("/history")
+    await expect(page.get_by_label("Past research").get_by_role("listitem")).to_have_count(2)
+    await page.keyboard.press("Control+k")
+    await page.get_by_role("combobox").fill("orlen")
+    await expect(page.get_by_role("option")).to_have_count(1)
+    assert await faults_of(page) == []
+    await page.keyboard.press("Enter")
+    await page.wait_for_url(f"**/runs/{run['id']}")
+
+    await page.go_back()
+    await button(page, "Delete this research").last.click()
+    await button(page, "Delete").click()
+    await expect(page.get_by_label("Past research").get_by_role("listitem")).to_have_count(1)
+    await page.goto(f"/runs/{run['id']}")
+    await expect(page.get_by_role("heading", name="No such research")).to_be_visible()
