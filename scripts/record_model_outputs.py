@@ -45,7 +45,9 @@ def main() -> None:
     models = runpy.run_path(str(ROOT / "libs/ibid/local_models/catalogue.py"))["MODELS"]
     config, judged = run(models["entailment"], AutoModelForSequenceClassification, PAIRS)
     order = [config.label2id[label] for label in ("entailment", "neutral", "contradiction")]
-    _, ranked = run(models["reranker"], AutoModelForSequenceClassification, [p[::-1] for p in PAIRS])
+    _, ranked = run(
+        models["reranker"], AutoModelForSequenceClassification, [p[::-1] for p in PAIRS]
+    )
     _, embedded = run(models["embedder"], AutoModel, [[f"passage: {text}"] for text, _ in PAIRS])
     rows = []
     for pair, nli, rank, tokens in zip(PAIRS, judged, ranked, embedded, strict=True):

@@ -9,7 +9,6 @@ from tests.gateway.http.door import finished, get, post, stalled
 from tests.testbed import TOPIC
 
 
-
 async def researched(page, api, **request):
     made = await post(api, "/v1/runs", {"question": TOPIC, "depth": "DEEP", "words": 500} | request)
     run = await finished(api, made["id"])
@@ -61,7 +60,9 @@ async def test_the_proof_is_reached_and_left_by_keyboard_on_a_phone_in_the_light
     await expect(page.get_by_label("Proof")).to_be_focused()
     await page.keyboard.press("Tab")
     await page.keyboard.press("Enter")
-    await expect(page.get_by_label("Proof").locator(".judgement")).to_contain_text(claims[1]["text"])
+    await expect(page.get_by_label("Proof").locator(".judgement")).to_contain_text(
+        claims[1]["text"]
+    )
     assert await faults_of(page) == []
     await page.keyboard.press("Escape")
     await expect(citation).to_be_focused()
@@ -143,7 +144,9 @@ async def test_dropped_files_each_get_a_status_and_markup_in_them_stays_text(pag
     name = "<img src=x onerror=alert(1)>.txt"
     fact = "The <b>Orlen</b> ferry carried 4,200 passengers in March."
     # Characters outside the basic plane shift every offset that is counted wrongly.
-    await drop(page, {name: f"🌊🌊🌊 Notes 𝔸𝔹\n\n{fact}\n\nNothing else happened.", "blank.txt": ""})
+    await drop(
+        page, {name: f"🌊🌊🌊 Notes 𝔸𝔹\n\n{fact}\n\nNothing else happened.", "blank.txt": ""}
+    )
     files = page.get_by_label("Files", exact=True).get_by_role("listitem")
     await expect(files).to_contain_text([re.compile(f"{re.escape(name)}Read$"), "Not read"])
     await button(page, "Web").click()

@@ -22,7 +22,9 @@ def recorded(name):
 def with_no_hub(program, **variables):
     nowhere = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
     command = [sys.executable, "-c", f"import asyncio\nfrom ibid.local_models import *\n{program}"]
-    return subprocess.run(command, env=os.environ | nowhere | variables, capture_output=True, text=True)
+    return subprocess.run(
+        command, env=os.environ | nowhere | variables, capture_output=True, text=True
+    )
 
 
 async def test_the_entailment_model_agrees_with_its_original():

@@ -35,7 +35,10 @@ class Grid:
     def texts(self) -> list[str]:
         columns = zip(self.names, *self.rows, strict=False)
         over_nothing = [name for name, *cells in columns if not any(cells)]
-        return [*(row_text(self.names, row) for row in self.rows), "; ".join(filter(None, over_nothing))]
+        return [
+            *(row_text(self.names, row) for row in self.rows),
+            "; ".join(filter(None, over_nothing)),
+        ]
 
 
 def find_grids(lines: Sequence[Line]) -> list[Grid]:
