@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ibid.text.passages import MOST_WORDS, cut
+from ibid.text.passages import MOST_WORDS, Block, cut
 from ibid.text.sentences import sentences
 from ibid.text.snapshots import snapshot_id
 from ibid.text.words import count_words
@@ -14,7 +14,7 @@ _scraps = st.sampled_from(
     ["One two. ", "word ", "大桥开通。", "字", "x", "\n", " ", "🌉", "\0", "\r"]
 )
 _runs = st.builds(str.__mul__, _scraps | st.text(max_size=5), st.integers(1, 400))
-_blocks = st.tuples(st.lists(_runs, max_size=4).map("".join), st.integers(0, 2))
+_blocks = st.tuples(st.lists(_runs, max_size=4).map("".join), st.integers(0, 2), st.booleans())
 
 
 @settings(derandomize=True, deadline=None, max_examples=80)
@@ -52,3 +52,13 @@ def test_a_heading_stays_with_what_follows_it():
     _, passages = cut([(paragraph, 0), ("Results", 0), (LONG, 0)])
     assert passages[0].text == paragraph
     assert passages[1].text.startswith("Results\n\nSentence number 0")
+
+
+def test_a_section_starts_its_own_passage_unless_the_one_before_says_too_little():
+    authors, abstract = "Ada Lovelace, University of London. " * 5, sentences(LONG)[0]
+    blocks = [Block("On Engines", 1, True), Block(authors, 1), Block("Abstract", 1, True)]
+    blocks += [Block(abstract, 1), Block("Keywords", 1, True), Block("engines", 1)]
+    assert [passage.text for passage in cut(blocks)[1]] == [
+        f"On Engines\n\n{authors.strip()}",
+        f"Abstract\n\n{abstract}\n\nKeywords\n\nengines",
+    ]

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 from ibid.text.sentences import Span, sentence_spans
 from ibid.text.snapshots import snapshot_id
@@ -12,6 +13,7 @@ from ibid.v1.evidence_pb2 import Passage
 
 MOST_WORDS = 150
 _FEWEST_WORDS = 40  # a shorter run of blocks takes in the next, even if that must then be divided
+_FEWEST_IN_SECTION = 20  # a shorter section says too little alone, and joins the next
 _MOST_OVERLAP_WORDS = 50
 _MOST_HEADING_WORDS = 12
 _CHARACTERS_PER_WORD = 10
@@ -20,18 +22,25 @@ _BETWEEN_BLOCKS = "\n\n"
 _FRAGMENT = re.compile(r"\S.{0,199}(?<=\S)(?!\S)|\S{1,200}")
 
 
-def cut(blocks: Iterable[tuple[str, int]]) -> tuple[str, list[Passage]]:
-    """Joins (text, page) blocks into a snapshot's text, and covers it with passages.
+class Block(NamedTuple):
+    text: str
+    page: int = 0
+    heading: bool = False
 
-    A passage is whole sentences from one page. Where a block is divided, neighbours share a
-    sentence.
+
+def cut(blocks: Iterable[Block | tuple[str, int]]) -> tuple[str, list[Passage]]:
+    """Joins blocks into a snapshot's text, and covers it with passages.
+
+    A passage is whole sentences from one page and one section. Where a block is divided,
+    neighbours share a sentence.
     """
-    cleaned = ((text.replace("\0", "").strip(), page) for text, page in blocks)
-    kept = [(text, page) for text, page in cleaned if text]
-    text = _BETWEEN_BLOCKS.join(block for block, _ in kept)
+    given = (Block(*block) for block in blocks)
+    cleaned = (block._replace(text=block.text.replace("\0", "").strip()) for block in given)
+    kept = [block for block in cleaned if block.text]
+    text = _BETWEEN_BLOCKS.join(block.text for block in kept)
     snapshot, passages, offset = snapshot_id(text), [], 0
-    for page, on_page in groupby(kept, itemgetter(1)):
-        for run, words in _runs([block for block, _ in on_page]):
+    for page, on_page in groupby(kept, attrgetter("page")):
+        for run, words in _runs(list(on_page)):
             for span in [Span(0, len(run))] if words <= MOST_WORDS else _windows(run):
                 start, end = offset + span.start, offset + span.end
                 passages.append(
@@ -43,18 +52,20 @@ def cut(blocks: Iterable[tuple[str, int]]) -> tuple[str, list[Passage]]:
     return text, passages
 
 
-def _runs(blocks: list[str]) -> Iterator[tuple[str, int]]:
+def _runs(blocks: list[Block]) -> Iterator[tuple[str, int]]:
     """Blocks that belong together, joined, with their size."""
-    sizes = [_size(block) for block in blocks]
+    texts = [block.text for block in blocks]
+    sizes = [_size(text) for text in texts]
     first = words = 0
     for n, block in enumerate(blocks):
-        heading = sizes[n] <= _MOST_HEADING_WORDS and block[-1] not in ".。"
-        needed = sum(sizes[n : n + 2]) if heading else sizes[n]
-        if words >= _FEWEST_WORDS and words + needed > MOST_WORDS:
-            yield _BETWEEN_BLOCKS.join(blocks[first:n]), words
+        leads_on = sizes[n] <= _MOST_HEADING_WORDS and block.text[-1] not in ".。"
+        needed = sum(sizes[n : n + 2]) if leads_on else sizes[n]
+        full = words >= _FEWEST_WORDS and words + needed > MOST_WORDS
+        if full or (block.heading and words >= _FEWEST_IN_SECTION and not blocks[n - 1].heading):
+            yield _BETWEEN_BLOCKS.join(texts[first:n]), words
             first, words = n, 0
         words += sizes[n]
-    yield _BETWEEN_BLOCKS.join(blocks[first:]), words
+    yield _BETWEEN_BLOCKS.join(texts[first:]), words
 
 
 def _windows(text: str) -> Iterator[Span]:

@@ -13,7 +13,7 @@ from ibid.errors import InvalidInput
 from ibid.rpc.uploads import chunks
 from ibid.runtime import Runtime
 from ibid.text.language import detect, may_be_english
-from ibid.text.passages import cut
+from ibid.text.passages import Block, cut
 from ibid.text.terms import index_terms, stemming, terms
 from ibid.v1.file_parse_pb2 import ParseRequest, ParseResponse
 from ibid.v1.library_pb2 import AddDocumentsRequest, Document
@@ -112,7 +112,7 @@ class Intake:
 
 
 def prepare(name: str, parsed: list[ParseResponse]) -> Reading:
-    text, passages = cut((block.text, block.page) for reply in parsed for block in reply.blocks)
+    text, passages = cut(Block(b.text, b.page, b.heading) for part in parsed for b in part.blocks)
     if not passages:
         return Reading(problem=f"{name} holds no text. Check that it is the right file.")
     title, language = parsed[0].title[:_LONGEST_TITLE], stemming(detect(text))

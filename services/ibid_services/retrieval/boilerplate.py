@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from ibid.fetching import NotFetched
+from ibid.text.passages import Block
 from ibid.text.words import count_words
-from ibid_services.retrieval.extraction import Article, Block
+from ibid_services.retrieval.extraction import Article
 
 _BACK_MATTER = re.compile(
     r"(?:\d+\.? )?(?:references|bibliography|works cited|literature cited|further reading"

@@ -46,7 +46,7 @@ class Document:
 
 def page_document(fetched: Fetched, hit: Hit, language: str) -> Document:
     article = fetched.article
-    text, passages = cut((block.text, block.page) for block in article.blocks)
+    text, passages = cut(article.blocks)
     source = Source(
         title=" ".join((article.title or hit.title or fetched.url).split())[:_LONGEST_TITLE],
         url=fetched.url,

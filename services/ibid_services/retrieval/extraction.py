@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from ibid.text.decoding import decode
+from ibid.text.passages import Block
 
 _FURNITURE = [
     # trafilatura takes these for text when a page has little else.
@@ -18,12 +19,6 @@ _FURNITURE = [
 _TITLES = ("//meta[@name='citation_title']/@content", "//meta[@property='og:title']/@content")
 _BLOCK_TAGS = ("p", "head", "list", "item", "quote", "table", "div")
 _BREAK = "\0"  # which XML cannot hold
-
-
-class Block(NamedTuple):
-    text: str
-    page: int = 0
-    heading: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ from ibid.cpu import compute
 from ibid.fetching import Download, Fetcher
 from ibid.rpc.peers import Peers
 from ibid.rpc.uploads import chunks
+from ibid.text.passages import Block
 from ibid.v1.file_parse_pb2 import ParseRequest
 from ibid_services.retrieval.backends.base import Hit
 from ibid_services.retrieval.boilerplate import evidence_in
 from ibid_services.retrieval.cache import Cache
 from ibid_services.retrieval.documents import Fetched
-from ibid_services.retrieval.extraction import Article, Block, from_html, from_text
+from ibid_services.retrieval.extraction import Article, from_html, from_text
 from ibid_services.retrieval.sites import page_key
 
 # Bounds the memory that downloads take, whatever the number of runs.
