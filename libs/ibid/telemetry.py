@@ -1,13 +1,22 @@
-"""Logs and traces, set up once for a process."""
+"""Logs, traces, metrics and error reports, set up once for a process."""
 
 import json
 import logging
 import os
+import socket
 from datetime import UTC, datetime
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from opentelemetry import trace
+from opentelemetry import metrics, trace
 
+from ibid.errors import BadSetting
 from ibid.settings import Settings
+
+if TYPE_CHECKING:  # the SDK is slow to import, and is imported only to export
+    from opentelemetry.sdk.resources import Resource
+
+_EXPORTERS = "opentelemetry.exporter.otlp.proto"
 
 
 def start_telemetry(settings: Settings, service_name: str) -> None:
@@ -18,27 +27,79 @@ def start_telemetry(settings: Settings, service_name: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in ("ibid", "ibid_services", "ibid_gateway"):
         logging.getLogger(package).setLevel(settings.log_level.upper())
-    if _otlp("ENDPOINT"):
-        _export_traces(service_name)
+    name = os.environ.get("OTEL_SERVICE_NAME", service_name)
+    if protocol := _protocol("TRACES"):
+        _export_traces(name, protocol)
+    if protocol := _protocol("METRICS"):
+        _export_metrics(name, protocol)
+    if settings.sentry_dsn:
+        _report_errors(name, settings.sentry_dsn.get_secret_value())
 
 
-def _otlp(name: str) -> str | None:
-    variables = (f"OTEL_EXPORTER_OTLP_TRACES_{name}", f"OTEL_EXPORTER_OTLP_{name}")
-    return next(filter(None, map(os.environ.get, variables)), None)
+def note_failure(span: trace.Span, reason: str) -> None:
+    """The reason alone: a message may quote the user's text."""
+    span.add_event("exception", {"exception.type": reason})
+    span.set_status(trace.StatusCode.ERROR, reason)
 
 
-def _export_traces(service_name: str) -> None:
-    from opentelemetry.exporter.otlp.proto.grpc import trace_exporter as over_grpc
-    from opentelemetry.exporter.otlp.proto.http import trace_exporter as over_http
-    from opentelemetry.sdk.resources import Resource
+def _protocol(signal: str) -> str | None:
+    """How a signal is exported, if it is. A variable for one signal beats the general one."""
+
+    def setting(name: str) -> str | None:
+        variables = (f"OTEL_EXPORTER_OTLP_{signal}_{name}", f"OTEL_EXPORTER_OTLP_{name}")
+        return next(filter(None, map(os.environ.get, variables)), None)
+
+    if not setting("ENDPOINT") or os.environ.get(f"OTEL_{signal}_EXPORTER") == "none":
+        return None
+    return "grpc" if setting("PROTOCOL") == "grpc" else "http"
+
+
+def _export_traces(name: str, protocol: str) -> None:
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-    exporter = (over_grpc if _otlp("PROTOCOL") == "grpc" else over_http).OTLPSpanExporter()
-    name = os.environ.get("OTEL_SERVICE_NAME", service_name)
-    provider = TracerProvider(resource=Resource.create({"service.name": name}))
+    exporter = import_module(f"{_EXPORTERS}.{protocol}.trace_exporter").OTLPSpanExporter()
+    provider = TracerProvider(resource=_resource(name))
     provider.add_span_processor(BatchSpanProcessor(exporter))
     trace.set_tracer_provider(provider)
+
+
+def _export_metrics(name: str, protocol: str) -> None:
+    from opentelemetry.sdk.metrics import MeterProvider
+    from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
+
+    exporter = import_module(f"{_EXPORTERS}.{protocol}.metric_exporter").OTLPMetricExporter()
+    reader = PeriodicExportingMetricReader(exporter)
+    metrics.set_meter_provider(MeterProvider([reader], _resource(name)))
+
+
+def _resource(name: str) -> "Resource":
+    from opentelemetry.sdk.resources import Resource
+
+    instance = f"{socket.gethostname()}-{os.getpid()}"  # or replicas' counters would collide
+    return Resource.create({"service.name": name, "service.instance.id": instance})
+
+
+def _report_errors(name: str, dsn: str) -> None:
+    """Sentry gets what is logged as an error, with no variables, requests or earlier messages."""
+    try:
+        import sentry_sdk
+        from sentry_sdk.integrations.logging import LoggingIntegration
+    except ImportError:
+        raise BadSetting(
+            "SENTRY_DSN is set, but Sentry's library is not installed.",
+            "Install ibid-research[sentry], or unset it.",
+        ) from None
+    try:
+        sentry_sdk.init(
+            dsn,
+            server_name=name,
+            default_integrations=False,
+            integrations=[LoggingIntegration(level=None)],
+            include_local_variables=False,
+        )
+    except ValueError:
+        raise BadSetting("SENTRY_DSN is not a DSN.", "Copy it from Sentry again.") from None
 
 
 class _JsonFormatter(logging.Formatter):

@@ -12,24 +12,25 @@ from importlib import import_module
 from pathlib import Path
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from ibid.errors import BadSetting
 from ibid.home import service_token
-from ibid.rpc.channels import MESSAGE_LIMITS
 from ibid.rpc.contract import describe
 from ibid.rpc.credentials import Gatekeeper
 from ibid.rpc.handlers import handlers_for
 from ibid.rpc.peers import Peers
+from ibid.rpc.transport import REPLICA_OPTIONS, SERVER_OPTIONS
 from ibid.runtime import Runtime
 from ibid.services import SERVICES
 from ibid.settings import Settings
 from ibid.shared import open_shared_state
 from ibid.storage.database import Database, database_url
 from ibid.storage.migrations import migrate
+from ibid_services.health import Health
 
-_GRACE_SECONDS = 1
+_WATCHERS_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ async def run_host(
     port: int = 0,
     one_shot: bool = False,
 ) -> AsyncIterator[Host]:
-    server = grpc.aio.server(options=[*MESSAGE_LIMITS, ("grpc.so_reuseport", 0)])
+    server = grpc.aio.server(
+        options=SERVER_OPTIONS + (REPLICA_OPTIONS if settings.database_url else [])
+    )
     address = _listen(server, settings, bind, port)
     peers = Peers(settings, settings.peers | dict.fromkeys(services, address))
     gatekeeper, shared = Gatekeeper(service_token(settings), peers), open_shared_state(settings)
@@ -64,15 +67,14 @@ async def run_host(
             runtimes[name] = runtime = Runtime(settings, peers, shared, database, one_shot)
             start = import_module(f"ibid_services.{name}.service").start
             servicer = await stack.enter_async_context(start(runtime))
-            stack.push_async_callback(runtime.stop_background_work)  # should a later start fail
-            server.add_generic_rpc_handlers([handlers_for(describe(name), servicer, gatekeeper)])
-        ready = await _add_health_and_reflection(server, runtimes)
-        stack.callback(ready.cancel)
-        await server.start()
-        stack.push_async_callback(server.stop, _GRACE_SECONDS)
-        # The orchestrator is stopped first, while the services that its runs call still work.
-        for _, runtime in sorted(runtimes.items(), key=lambda item: item[0] == "orchestrator"):
             stack.push_async_callback(runtime.stop_background_work)
+            server.add_generic_rpc_handlers([handlers_for(describe(name), servicer, gatekeeper)])
+        statuses = _add_health_and_reflection(server, runtimes)
+        await statuses.declare(ready=False)
+        await server.start()
+        stack.push_async_callback(_drain, server, statuses, runtimes, settings.drain_seconds)
+        ready = asyncio.create_task(_become_ready(statuses, runtimes))
+        stack.callback(ready.cancel)
         yield Host(address, peers, ready)
 
 
@@ -107,24 +109,31 @@ def _listen(server: grpc.aio.Server, settings: Settings, bind: str, port: int) -
     return f"{'127.0.0.1' if bind in ('0.0.0.0', '::') else host}:{port}"
 
 
-async def _add_health_and_reflection(
-    server: grpc.aio.Server, runtimes: dict[str, Runtime]
-) -> asyncio.Task[None]:
-    statuses = health.aio.HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(statuses, server)
+def _add_health_and_reflection(server: grpc.aio.Server, runtimes: dict[str, Runtime]) -> Health:
     names = [describe(service).full_name for service in runtimes]
+    any_one = next(iter(runtimes.values()), None)
+    pings = any_one and {"database": any_one.database.ping, "shared-state": any_one.shared.ping}
+    statuses = Health(names, pings or {})
+    health_pb2_grpc.add_HealthServicer_to_server(statuses, server)
     reflection.enable_server_reflection(
         [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
+    return statuses
 
-    watched = [health.OVERALL_HEALTH, *names]
 
-    async def become_ready() -> None:
-        for runtime in runtimes.values():
-            await runtime.warmed_up()
-        for name in watched:
-            await statuses.set(name, health_pb2.HealthCheckResponse.SERVING)
+async def _become_ready(statuses: Health, runtimes: dict[str, Runtime]) -> None:
+    for runtime in runtimes.values():
+        await runtime.warmed_up()
+    await statuses.declare(ready=True)
 
-    for name in watched:
-        await statuses.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
-    return asyncio.create_task(become_ready())
+
+async def _drain(
+    server: grpc.aio.Server, statuses: Health, runtimes: dict[str, Runtime], seconds: float
+) -> None:
+    await statuses.declare(ready=False)
+    if orchestrator := runtimes.get("orchestrator"):
+        # Its runs go first, while the services that they call still work. What is left after
+        # that is watchers, which take up their streams elsewhere.
+        await orchestrator.stop_background_work()
+        seconds = _WATCHERS_SECONDS
+    await server.stop(seconds)

@@ -23,23 +23,34 @@ async def _alive(request: Exchange) -> Response:
 async def _ready(request: Exchange) -> Response:
     if not request.ready.done():
         raise Unavailable("Ibid is loading its local models.", "Try again soon.", retry_after=1)
-    problems = await asyncio.gather(*(_problem(request.peers, name) for name in SERVICES))
-    if down := "; ".join(filter(None, problems)):
-        raise Unavailable(f"Not ready: {down}.", "Check those services' logs and IBID_PEERS.")
-    return JSONResponse({"status": "ready"})
+    if "local" in request.query_params:  # a pod's readiness must not hang on its neighbours
+        return JSONResponse({"status": "ready"})
+    peers = request.peers
+    *services, database, shared = await asyncio.gather(
+        *(
+            _problem(peers, name, describe(name).full_name, f"{name} is not ready")
+            for name in SERVICES
+        ),
+        _problem(peers, "orchestrator", "database", "the database does not answer"),
+        _problem(peers, "orchestrator", "shared-state", "Redis does not answer"),
+    )
+    if down := "; ".join(dict.fromkeys(filter(None, [*services, database]))):
+        raise Unavailable(f"Not ready: {down}.", "Check their logs, and their addresses.")
+    return JSONResponse(
+        {"status": "degraded", "problem": shared} if shared else {"status": "ready"}
+    )
 
 
-async def _problem(peers: Peers, service: str) -> str:
+async def _problem(peers: Peers, service: str, subject: str, if_unwell: str) -> str:
     """Anyone may ask, so the answer names the service and never its address."""
     try:
         health: Any = HealthStub(peers.channel(service))
-        question = HealthCheckRequest(service=describe(service).full_name)
-        answer = await health.Check(question, timeout=_PATIENCE_SECONDS)
+        answer = await health.Check(HealthCheckRequest(service=subject), timeout=_PATIENCE_SECONDS)
     except BadSetting:
         return f"{service} has no address"
     except IbidError:
         return f"{service} does not answer"
-    return "" if answer.status == HealthCheckResponse.SERVING else f"{service} is starting"
+    return "" if answer.status == HealthCheckResponse.SERVING else if_unwell
 
 
 ENDPOINTS = [

@@ -11,7 +11,6 @@ from ibid.rpc.peers import Peers
 from ibid.settings import Settings
 from ibid_gateway.http.app import make_app
 
-_GRACE_SECONDS = 1
 _CLEAN_UP_SECONDS = 5
 
 
@@ -29,7 +28,7 @@ async def serve_http(
         server_header=False,
         forwarded_allow_ips=[str(proxy) for proxy in settings.trusted_proxies],
         timeout_keep_alive=75,  # longer than proxies keep an idle connection, so they close first
-        timeout_graceful_shutdown=_CLEAN_UP_SECONDS,
+        timeout_graceful_shutdown=int(settings.drain_seconds) + _CLEAN_UP_SECONDS,
     )
     config.load()
     # asyncio skips this on sockets from `create_server`, and each reply then waits 40 ms.
@@ -43,7 +42,7 @@ async def serve_http(
         yield
     finally:
         ticking.cancel()
-        deadline = asyncio.get_running_loop().call_later(_GRACE_SECONDS, _hang_up, server)
+        deadline = asyncio.get_running_loop().call_later(settings.drain_seconds, _hang_up, server)
         await server.shutdown([sock])
         deadline.cancel()
 

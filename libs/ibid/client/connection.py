@@ -10,7 +10,8 @@ import grpc
 from opentelemetry import propagate, trace
 
 from ibid.errors import BadSetting, Unavailable
-from ibid.rpc.channels import MESSAGE_LIMITS, ForwardingChannel
+from ibid.rpc.channels import ForwardingChannel
+from ibid.rpc.transport import CLIENT_OPTIONS, service_config
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
@@ -18,11 +19,9 @@ Reply = TypeVar("Reply")
 PAUSE_SECONDS = 0.25
 _FIRST_CONTACT_SECONDS = 1  # an address that has never answered is more likely wrong than away
 _OPTIONS = [
-    *MESSAGE_LIMITS,
-    ("grpc.enable_http_proxy", 0),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    # Finds a dead connection under a quiet stream. Servers hang up on pings under 5 minutes apart.
+    *CLIENT_OPTIONS,
+    service_config([]),
+    # Finds a dead connection under a quiet stream. Proxies hang up on pings under 5 minutes apart.
     ("grpc.keepalive_time_ms", 330_000),
 ]
 

@@ -1,10 +1,9 @@
 """Calling another service, with the caller, deadline, trace, status and cancellation carried."""
 
-import json
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial, partialmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import grpc
 from opentelemetry import propagate, trace
@@ -12,29 +11,7 @@ from opentelemetry import propagate, trace
 from ibid.rpc.context import current_caller, seconds_left
 from ibid.rpc.status import from_status
 
-if TYPE_CHECKING:  # the client imports this module, and has no time to import pydantic
-    from ibid.settings import Settings
-
-MESSAGE_LIMITS = [
-    ("grpc.max_receive_message_length", 64 << 20),
-    ("grpc.max_send_message_length", 64 << 20),
-]
-
-_OPTIONS = [
-    *MESSAGE_LIMITS,
-    ("grpc.enable_http_proxy", 0),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
-]
 _tracer = trace.get_tracer("ibid")
-
-
-def connect(address: str, settings: "Settings") -> grpc.aio.Channel:
-    if not (settings.tls_certificate or settings.tls_ca):
-        return grpc.aio.insecure_channel(address, _OPTIONS)
-    roots = settings.tls_ca.read_bytes() if settings.tls_ca else None
-    return grpc.aio.secure_channel(address, grpc.ssl_channel_credentials(roots), _OPTIONS)
 
 
 class ForwardingChannel:

@@ -22,6 +22,7 @@ from ibid.rpc.context import calling_as
 from ibid.rpc.contract import exposure
 from ibid.rpc.credentials import Gatekeeper
 from ibid.rpc.status import to_status
+from ibid.telemetry import note_failure
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 
@@ -80,9 +81,7 @@ def _handler(
                 if context.cancelled():
                     return None
                 error = _reportable(failure, name)
-                # The reason alone: a message may quote the user's text.
-                span.add_event("exception", {"exception.type": error.reason})
-                span.set_status(trace.StatusCode.ERROR, error.reason)
+                note_failure(span, error.reason)
         if method.client_streaming:
             await _drain(request)
         return await context.abort(*to_status(error))

@@ -9,7 +9,9 @@ import grpc
 
 from ibid.errors import BadSetting
 from ibid.home import service_token
-from ibid.rpc.channels import ForwardingChannel, connect
+from ibid.rpc.channels import ForwardingChannel
+from ibid.rpc.contract import describe
+from ibid.rpc.transport import connect
 from ibid.settings import Settings
 from ibid.v1 import (
     accounts_pb2_grpc,
@@ -42,7 +44,8 @@ class Peers:
                 f"Set IBID_PEERS__{service.upper()} to its host:port.",
             )
         if address not in self._channels:
-            self._channels[address] = connect(address, self._settings)
+            there = [describe(name) for name, at in self.addresses.items() if at == address]
+            self._channels[address] = connect(address, there, self._settings)
         target = f"the {service} service at {address}"
         forwarding = ForwardingChannel(self._channels[address], target, self._token)
         return cast(grpc.aio.Channel, forwarding)

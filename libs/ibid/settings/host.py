@@ -57,6 +57,16 @@ class HostSettings(BaseModel):
         "info", description="The least severe messages to log."
     )
     log_format: Literal["text", "json"] = Field("text", description="`json` adds trace ids.")
+    sentry_dsn: SecretStr | None = Field(
+        None,
+        validation_alias="SENTRY_DSN",
+        description="Also report errors to Sentry. Needs the `sentry` extra.",
+    )
+
+    @property
+    def drain_seconds(self) -> float:
+        """How long calls in flight may go on at shutdown. Alone, runs resume at the next start."""
+        return 20 if self.database_url else 1
 
     @field_validator("home")
     @classmethod

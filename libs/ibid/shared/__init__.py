@@ -4,7 +4,9 @@ import asyncio
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from ibid.home import open_home
 from ibid.settings import Settings
+from ibid.shared.embedded import EmbeddedState
 
 
 class SharedState(Protocol):
@@ -14,7 +16,8 @@ class SharedState(Protocol):
 
     async def set(self, key: str, value: bytes, seconds: float) -> None: ...
 
-    async def forget(self, prefix: str) -> None: ...
+    async def forget(self, prefix: str) -> None:
+        """Raises `Unavailable` unless the keys are gone."""
 
     async def take(self, key: str, limit: int, seconds: float) -> float:
         """Count one use in a moving window and return 0, or else say how long to wait."""
@@ -24,10 +27,15 @@ class SharedState(Protocol):
 
     async def notify(self, topic: str) -> None: ...
 
+    async def ping(self) -> None:
+        """Raises `Unavailable` unless the store answers."""
+
     async def close(self) -> None: ...
 
 
 def open_shared_state(settings: Settings) -> SharedState:
-    from ibid.shared.embedded import EmbeddedState
+    if not settings.redis_url:
+        return EmbeddedState(open_home(settings))
+    from ibid.shared.redis import RedisState  # slow to import, and one machine does without
 
-    return EmbeddedState(settings)
+    return RedisState(settings.redis_url.get_secret_value())

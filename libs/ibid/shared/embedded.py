@@ -5,13 +5,13 @@ import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
 
-from ibid.home import open_home
-from ibid.settings import Settings
 from ibid.shared.listeners import Listeners
 
 T = TypeVar("T")
@@ -31,9 +31,10 @@ CREATE INDEX IF NOT EXISTS uses_by_age ON uses (expires);
 
 
 class EmbeddedState(Listeners):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, folder: Path | None) -> None:
+        """With no folder, it lives in memory."""
         super().__init__()
-        self._path = open_home(settings) / _FILE
+        self._path = folder and folder / _FILE
         self._thread = ThreadPoolExecutor(1, "shared-state")
 
     async def get(self, key: str) -> bytes | None:
@@ -67,6 +68,9 @@ class EmbeddedState(Listeners):
     async def notify(self, topic: str) -> None:
         self.wake(topic)
 
+    async def ping(self) -> None:
+        await self.get("")
+
     async def close(self) -> None:
         if "_db" in vars(self):
             self._thread.submit(self._db.close)
@@ -74,8 +78,8 @@ class EmbeddedState(Listeners):
 
     @cached_property
     def _db(self) -> sqlite3.Connection:
-        with FileLock(self._path.with_suffix(".lock")):
-            db = sqlite3.connect(self._path, timeout=60)
+        with FileLock(self._path.with_suffix(".lock")) if self._path else nullcontext():
+            db = sqlite3.connect(self._path or ":memory:", timeout=60)
             db.executescript(_LAYOUT)
         return db
 

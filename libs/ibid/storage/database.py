@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError
 
@@ -21,6 +21,8 @@ T = TypeVar("T")
 SQLITE_PRAGMAS = """
 PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=1; PRAGMA secure_delete=1;
 """
+# A server that has vanished is noticed in seconds, not after the system's quarter of an hour.
+_POSTGRES_OPTIONS = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 15_000}
 _THREADS = 4
 
 
@@ -37,7 +39,7 @@ class Database:
 
     def __init__(self, url: URL) -> None:
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self.engine = _sqlite(url) if self.is_sqlite else create_engine(url, pool_pre_ping=True)
+        self.engine = _sqlite(url) if self.is_sqlite else _postgres(url)
         self._readers = ThreadPoolExecutor(_THREADS, "db")
         self._writers = ThreadPoolExecutor(1, "db-write") if self.is_sqlite else self._readers
 
@@ -51,6 +53,9 @@ class Database:
     ) -> T:
         """On SQLite writers take turns. On PostgreSQL they overlap, so lock what you read."""
         return await self._run(self._writers, True, lambda db: work(db, *args, **kwargs))
+
+    async def ping(self) -> None:
+        await self.read(lambda db: db.execute(select(1)))
 
     def close(self) -> None:
         self._writers.shutdown()
@@ -78,8 +83,16 @@ def upsert(db: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def _postgres(url: URL) -> Engine:
+    # `hide_parameters` keeps users' text out of errors, and so out of logs.
+    return create_engine(
+        url, connect_args=_POSTGRES_OPTIONS, pool_pre_ping=True, hide_parameters=True
+    )
+
+
 def _sqlite(url: URL) -> Engine:
-    engine = create_engine(url, connect_args={"timeout": 60, "isolation_level": None})
+    options = {"timeout": 60, "isolation_level": None}
+    engine = create_engine(url, connect_args=options, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:

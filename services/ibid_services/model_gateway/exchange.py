@@ -13,6 +13,7 @@ from opentelemetry import trace
 
 from ibid.v1.spending_pb2 import Attempt, Usage
 from ibid_services.model_gateway.failures import Cure, Failure, Scope
+from ibid_services.model_gateway.metrics import note_attempt
 from ibid_services.model_gateway.prompting import Prompt, estimate_tokens
 from ibid_services.model_gateway.table import Json, Model
 
@@ -81,6 +82,7 @@ class Exchange:
         self.attempt.usage.seconds = time.monotonic() - self.started
         self._span.set_attributes(self._attributes())
         self._span.end()
+        note_attempt(self.attempt)
 
     async def _wait_for_news(self, deadline: float) -> None:
         silent_until = self._last_heard + self.model.provider.idle_seconds

@@ -13,7 +13,7 @@ from ibid.v1.dossier_pb2 import Dossier
 from ibid.v1.library_pb2 import HoldRequest, ReleaseRequest
 from ibid.v1.research_pb2 import CreateRunRequest
 from ibid.v1.run_pb2 import Run
-from ibid_services.orchestrator import answer_cache
+from ibid_services.orchestrator import answer_cache, metrics
 from ibid_services.orchestrator.dossiers import open_dossier
 from ibid_services.orchestrator.pipeline.journal import progress
 from ibid_services.orchestrator.pipeline.presets import estimated_seconds
@@ -38,6 +38,7 @@ async def admit(runtime: Runtime, request: CreateRunRequest) -> Run:
     if run is None:  # a retry of the same request overtook this one
         await runtime.peers.library.Release(ReleaseRequest(run_id=run_id))
         return await admit(runtime, request)
+    metrics.note_accepted(run)
     await runtime.shared.notify(CHORES if run.cached else QUEUE)
     return run
 

@@ -11,6 +11,7 @@ from ibid.v1.model_gateway_pb2 import GetLedgerRequest
 from ibid.v1.report_pb2 import Stage
 from ibid.v1.run_pb2 import Run
 from ibid.v1.spending_pb2 import Attempt, Usage
+from ibid_services.orchestrator import metrics
 from ibid_services.orchestrator.answer_cache import fresh_seconds
 from ibid_services.orchestrator.store import states
 from ibid_services.orchestrator.waking import CHORES, QUEUE, log_of
@@ -39,7 +40,7 @@ async def end_run(
     kept.CopyFrom(dossier)
     kept.ClearField("notebooks")
     kept.ClearField("original")
-    await runtime.database.write(
+    ended = await runtime.database.write(
         states.end,
         ending,
         kept,
@@ -47,6 +48,8 @@ async def end_run(
         fresh_seconds=fresh_seconds(ending, dossier),
         executor=executor,
     )
+    if ended:
+        metrics.note_ended(ending)
     for topic in (log_of(ending.id), CHORES, QUEUE):
         await runtime.shared.notify(topic)
 

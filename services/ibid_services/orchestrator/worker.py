@@ -13,7 +13,7 @@ from opentelemetry import propagate, trace
 
 from ibid.rpc.context import Caller, calling_as
 from ibid.runtime import Runtime
-from ibid_services.orchestrator import durable
+from ibid_services.orchestrator import durable, metrics
 from ibid_services.orchestrator.pipeline import advance
 from ibid_services.orchestrator.pipeline.job import Job
 from ibid_services.orchestrator.store import queue
@@ -21,7 +21,6 @@ from ibid_services.orchestrator.waking import QUEUE, repeat
 
 _HEARTBEAT_SECONDS = 3
 _DEAD_AFTER_SECONDS = 15
-_DRAIN_SECONDS = 20
 
 _log = logging.getLogger(__name__)
 _tracer = trace.get_tracer("ibid")
@@ -117,6 +116,7 @@ class Worker:
         for run_id, leg in await self._database.read(queue.claimed_by, self._id):
             if run_id not in self._legs:  # its claim was stored, but its start was lost
                 await _start(run_id, leg)
+        metrics.note_queue(await self._database.read(queue.depth))
         await _forget_finished()
 
     async def _take_over(self) -> None:
@@ -134,7 +134,7 @@ class Worker:
         """In a cluster, runs get a while to end here. Alone, they go on at the next start."""
         self._draining = True
         if self._legs and not self._database.is_sqlite:
-            await asyncio.wait(self._legs.values(), timeout=_DRAIN_SECONDS)
+            await asyncio.wait(self._legs.values(), timeout=self._runtime.settings.drain_seconds)
 
     async def _hand_over(self) -> None:
         await asyncio.gather(*map(self._interrupt, list(self._legs)))

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from opentelemetry import trace
 
 from ibid.errors import IbidError
+from ibid.telemetry import note_failure
 from ibid.v1.run_pb2 import Error, Run
 from ibid_services.orchestrator.durable import patiently
 from ibid_services.orchestrator.ending import end_run
@@ -48,6 +49,7 @@ async def advance(job: Job) -> None:
         return
     except Exception as failure:
         ending = Run(id=job.run_id, state=Run.FAILED, error=_error(job, failure))
+        note_failure(trace.get_current_span(), ending.error.reason)
     finally:
         job.drop_head_starts()
     await patiently(end_run, job.runtime, ending, job.dossier, job.executor)

@@ -25,6 +25,10 @@ def unfinished(db: Connection) -> int:
     return db.execute(select(func.count()).where(runs.c.state.in_(ACTIVE))).scalar_one()
 
 
+def depth(db: Connection) -> int:
+    return db.execute(select(func.count()).where(_RUNNABLE, runs.c.executor.is_(None))).scalar_one()
+
+
 def claim(db: Connection, executor: str, slots: int, since: float) -> tuple[str, int] | None:
     """The next leg for this executor: the oldest of the user who has the fewest runs at work."""
     mine = select(func.count()).where(_RUNNABLE, runs.c.executor == executor)
