@@ -5,6 +5,7 @@ import pytest
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+    parser.addoption("--chaos-runs", type=int, default=4, help="how many runs the chaos test makes")
 
 
 @pytest.hookimpl(wrapper=True)

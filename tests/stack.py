@@ -1,7 +1,9 @@
 """Real services on loopback, for tests."""
 
+import itertools
+import os
 import socket
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from ibid.rpc.context import OWNER, Caller, calling_as
 from ibid.services import SERVICES
@@ -10,10 +12,14 @@ from ibid_services.host import run_host
 
 OWNER_KEY = "owner-key-for-tests-0123456789"
 
+_PORTS = itertools.count(10_000 + os.getpid() % 20 * 1000)
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below the range of outgoing connections, so that it stays free while its server restarts."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", next(_PORTS))) as probe:
+            return probe.getsockname()[1]
 
 
 def environment(home, **variables):

@@ -95,8 +95,8 @@ def _report_errors(name: str, dsn: str) -> None:
             dsn,
             server_name=name,
             default_integrations=False,
-            integrations=[LoggingIntegration(level=None)],
-            include_local_variables=False,
+            integrations=[LoggingIntegration(None, logging.ERROR, breadcrumb_level=None)],
+            data_collection={"stack_frame_variables": False},
         )
     except ValueError:
         raise BadSetting("SENTRY_DSN is not a DSN.", "Copy it from Sentry again.") from None

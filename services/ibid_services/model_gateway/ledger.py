@@ -22,6 +22,7 @@ from sqlalchemy import (
 )
 
 from ibid.errors import BudgetExhausted
+from ibid.patience import patiently
 from ibid.storage.database import Database
 from ibid.v1.spending_pb2 import Attempt, Budget
 from ibid_services.model_gateway.prompting import Prompt
@@ -86,7 +87,8 @@ class Booking:
             cost=attempt.usage.cost_usd,
             attempt=attempt.SerializeToString(),
         )
-        await self._database.write(lambda db: db.execute(spent.where(_attempts.c.id == self._id)))
+        spent = spent.where(_attempts.c.id == self._id)
+        await patiently(self._database.write, lambda db: db.execute(spent))
 
     async def release(self) -> None:
         """For an attempt that was never made."""

@@ -1,10 +1,8 @@
 """DBOS, set up so that a finished step is never taken twice."""
 
-import asyncio
 import base64
 import json
 import sqlite3
-import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar
@@ -13,7 +11,8 @@ from dbos import DBOS, DBOSConfig, Serializer
 from google.protobuf import descriptor_pool, message_factory
 from google.protobuf.message import Message
 
-from ibid.errors import IbidError, Unavailable
+from ibid.errors import IbidError
+from ibid.patience import patiently
 from ibid.settings import Settings
 from ibid.storage.database import SQLITE_PRAGMAS, database_url
 
@@ -23,7 +22,6 @@ T = TypeVar("T")
 # Pinned, or an upgrade would strand the runs in flight. Guard any change to the order of steps
 # with `DBOS.patch_async`.
 _WORKFLOW_VERSION = "1"
-_PATIENCE_SECONDS = 180
 
 
 @contextmanager
@@ -55,26 +53,14 @@ async def step(name: str, work: Callable[P, Awaitable[T]], *args: P.args, **kwar
     """Does the work, or after a crash returns what it returned before.
 
     Steps are matched by the order in which they begin. So steps may be gathered, but branches
-    that each take several steps may not.
+    that each take several steps may not. A replay that meets another name in a step's place fails,
+    so name gathered steps apart, and none can be given its neighbour's result.
     """
 
     async def once() -> T:
         return await patiently(work, *args, **kwargs)
 
     return await DBOS.run_step_async({"name": name, "preemptible": True}, once)
-
-
-async def patiently(work: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Waits out the restart of a service or of the database."""
-    pause, give_up = 0.1, None
-    while True:
-        try:
-            return await work(*args, **kwargs)
-        except Unavailable:
-            give_up = give_up or time.monotonic() + _PATIENCE_SECONDS
-            if time.monotonic() > give_up:
-                raise
-        await asyncio.sleep(pause := min(2 * pause, 2))
 
 
 class _SqliteConnection(sqlite3.Connection):

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
 
+from ibid.patience import patiently
 from ibid.rpc.context import current_user
 from ibid.runtime import Runtime
 from ibid.v1.library_pb2 import EraseLibraryRequest, ReleaseRequest
@@ -12,7 +13,6 @@ from ibid.v1.model_gateway_pb2 import DeleteLedgerRequest
 from ibid.v1.research_pb2 import SendInputRequest
 from ibid.v1.retrieval_pb2 import ForgetSearchesRequest
 from ibid.v1.run_pb2 import Event, Run
-from ibid_services.orchestrator import durable
 from ibid_services.orchestrator.ending import end_run
 from ibid_services.orchestrator.store import events, runs, states
 from ibid_services.orchestrator.waking import QUEUE, log_of, wakings
@@ -33,7 +33,7 @@ class Lifecycle:
         read, owner = self.runtime.database.read, current_user()
         async with aclosing(wakings(self.runtime, log_of(run_id), 1)) as turns:
             async for _ in turns:
-                found, last = await durable.patiently(read, events.after, owner, run_id, after)
+                found, last = await patiently(read, events.after, owner, run_id, after)
                 for event in found:
                     yield event
                     after = event.sequence

@@ -11,9 +11,13 @@ from typing import Any, ClassVar
 from dbos import DBOS, SetWorkflowID
 from opentelemetry import propagate, trace
 
+from ibid.errors import Unavailable
+from ibid.patience import patiently
 from ibid.rpc.context import Caller, calling_as
 from ibid.runtime import Runtime
+from ibid.v1.run_pb2 import Error, Run
 from ibid_services.orchestrator import durable, metrics
+from ibid_services.orchestrator.ending import end_run
 from ibid_services.orchestrator.pipeline import advance
 from ibid_services.orchestrator.pipeline.job import Job
 from ibid_services.orchestrator.store import queue
@@ -21,6 +25,11 @@ from ibid_services.orchestrator.waking import QUEUE, repeat
 
 _HEARTBEAT_SECONDS = 3
 _DEAD_AFTER_SECONDS = 15
+_GIVEN_UP = ["ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+_UNSAVED = Error(
+    reason=Unavailable.reason,
+    message="The run could not be saved, as a part of Ibid was down for minutes. Ask again.",
+)
 
 _log = logging.getLogger(__name__)
 _tracer = trace.get_tracer("ibid")
@@ -51,7 +60,7 @@ class Worker:
             yield
 
     async def run(self) -> None:
-        await durable.patiently(self._database.write, queue.beat, self._id, time.time())
+        await patiently(self._database.write, queue.beat, self._id, time.time())
         loops = [
             asyncio.create_task(repeat(self._runtime, self._keep_watch, _HEARTBEAT_SECONDS)),
             asyncio.create_task(repeat(self._runtime, self._start_legs, 1, QUEUE)),
@@ -71,9 +80,7 @@ class Worker:
         assert task
         self._legs[run_id] = task
         try:
-            leg = await durable.patiently(
-                self._database.write, queue.begin, self._id, run_id, number
-            )
+            leg = await patiently(self._database.write, queue.begin, self._id, run_id, number)
             if leg:
                 parent = propagate.extract({"traceparent": leg.traceparent})
                 with (
@@ -114,10 +121,20 @@ class Worker:
         if not (self._runtime.one_shot or self._draining):
             await self._take_over()
         for run_id, leg in await self._database.read(queue.claimed_by, self._id):
-            if run_id not in self._legs:  # its claim was stored, but its start was lost
-                await _start(run_id, leg)
+            if run_id not in self._legs:
+                await self._rescue(run_id, leg)
         metrics.note_queue(await self._database.read(queue.depth))
         await _forget_finished()
+
+    async def _rescue(self, run_id: str, leg: int) -> None:
+        """A leg that is ours and idle lost its start, or could not even store its failure."""
+        if not await _workflows(workflow_ids=[f"{run_id}/{leg}"], status=_GIVEN_UP):
+            return await _start(run_id, leg)
+        if begun := await self._database.write(queue.begin, self._id, run_id, leg):
+            ending = Run(id=run_id, state=Run.FAILED, error=_UNSAVED)
+            with calling_as(Caller(begun.owner)):
+                await end_run(self._runtime, ending, begun.dossier, self._id)
+        return await self.forget(run_id)
 
     async def _take_over(self) -> None:
         # After an outage of the database everyone's heartbeat is old, so only farewells count.

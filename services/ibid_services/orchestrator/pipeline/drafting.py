@@ -25,7 +25,8 @@ async def draft(
     job: Job, assignment: Assignment, *, quoted: Repeats | None = None, live: bool = True
 ) -> Draft:
     """One step. `quoted` is what the report has said so far, which a digest must not repeat."""
-    return await step("write", _write, job, assignment, quoted or Repeats(), live)
+    name = f"write {assignment.section.id}"
+    return await step(name, _write, job, assignment, quoted or Repeats(), live)
 
 
 async def _write(job: Job, assignment: Assignment, quoted: Repeats, live: bool) -> Draft:

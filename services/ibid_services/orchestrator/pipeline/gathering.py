@@ -54,7 +54,7 @@ def head_start(job: Job, section: SectionPlan) -> None:
 
 async def gather_for(job: Job, sections: Sequence[SectionPlan], *, hop: bool = False) -> int:
     """Adds to each section's notebook, and says how many passages were new."""
-    steps = [step("gather", _gather, job, section, hop) for section in sections]
+    steps = [step(f"gather {section.id}", _gather, job, section, hop) for section in sections]
     new = 0
     for section, found in zip(sections, await asyncio.gather(*steps), strict=True):
         evidence = job.dossier.notebooks[section.id].evidence

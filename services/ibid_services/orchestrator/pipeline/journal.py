@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Iterable
 
+from ibid.patience import patiently
 from ibid.runtime import Runtime
 from ibid.v1.report_pb2 import Claim
 from ibid.v1.run_pb2 import Event, Progress
-from ibid_services.orchestrator.durable import patiently
 from ibid_services.orchestrator.store import events
 from ibid_services.orchestrator.waking import log_of
 

@@ -4,10 +4,11 @@ import time
 from itertools import count
 
 from ibid.errors import TimedOut
+from ibid.patience import patiently
 from ibid.v1.plan_pb2 import Plan, SectionPlan
 from ibid.v1.query_intelligence_pb2 import MakePlanRequest, TriageRequest, TriageResponse
 from ibid.v1.run_pb2 import Agent, Event, Run, Waiting
-from ibid_services.orchestrator.durable import patiently, step
+from ibid_services.orchestrator.durable import step
 from ibid_services.orchestrator.pipeline import gathering
 from ibid_services.orchestrator.pipeline.job import WHOLE, Job
 from ibid_services.orchestrator.pipeline.presets import estimated_seconds, lengths_of, section_count

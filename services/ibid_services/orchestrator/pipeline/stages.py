@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable
 from opentelemetry import trace
 
 from ibid.errors import IbidError
+from ibid.patience import patiently
 from ibid.telemetry import note_failure
 from ibid.v1.run_pb2 import Error, Run
-from ibid_services.orchestrator.durable import patiently
 from ibid_services.orchestrator.ending import end_run
 from ibid_services.orchestrator.pipeline import (
     concluding,
