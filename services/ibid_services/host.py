@@ -51,7 +51,7 @@ async def run_host(
     one_shot: bool = False,
 ) -> AsyncIterator[Host]:
     server = grpc.aio.server(
-        options=SERVER_OPTIONS + (REPLICA_OPTIONS if settings.database_url else [])
+        options=SERVER_OPTIONS + (REPLICA_OPTIONS if settings.in_cluster else [])
     )
     address = _listen(server, settings, bind, port)
     peers = Peers(settings, settings.peers | dict.fromkeys(services, address))

@@ -64,9 +64,13 @@ class HostSettings(BaseModel):
     )
 
     @property
+    def in_cluster(self) -> bool:
+        return bool(self.database_url or self.redis_url)
+
+    @property
     def drain_seconds(self) -> float:
         """How long calls in flight may go on at shutdown. Alone, runs resume at the next start."""
-        return 20 if self.database_url else 1
+        return 20 if self.in_cluster else 1
 
     @field_validator("home")
     @classmethod

@@ -1,9 +1,11 @@
 """DBOS, set up so that a finished step is never taken twice."""
 
+import asyncio
 import base64
 import json
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar
 
@@ -47,6 +49,8 @@ def launched(settings: Settings, executor: str) -> Iterator[None]:
         yield
     finally:
         DBOS.destroy()
+        # DBOS made its own pool the loop's default, and has now shut it down.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
 
 
 async def step(name: str, work: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:

@@ -26,6 +26,7 @@ _STAGES = {
     "check": "conclude",
     "graph": "learn",
 }
+_PASSED_OVER_SECONDS = 0.001  # a stage that a depth has no use for
 
 
 async def end_run(
@@ -74,7 +75,7 @@ def _stages(attempts: Sequence[Attempt], seconds: Mapping[str, float]) -> list[S
     return [
         Stage(name=name, usage=_total(spent[name], seconds.get(name, 0)))
         for name in [*order, "learn"]
-        if name in seconds or spent[name]
+        if seconds.get(name, 0) > _PASSED_OVER_SECONDS or spent[name]
     ]
 
 

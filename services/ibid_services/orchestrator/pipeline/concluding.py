@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from itertools import chain
 
 from ibid.errors import IbidError, Unavailable
 from ibid.evidence import place
@@ -76,10 +75,9 @@ async def _cross_check(job: Job) -> CrossCheckResponse:
     brief, redone = job.dossier.brief, job.dossier.request.redo_section
     if job.is_unsourced or brief.no_checking:
         return CrossCheckResponse()
-    evidence = chain(*(passages for part, passages in job.allotted.items() if part != "conclusion"))
     request = CrossCheckRequest(
         claims=[c for part, d in job.drafts.items() if redone in ("", part) for c in d.claims],
-        passages={place(passage): passage for passage in evidence}.values(),
+        passages={place(passage): passage for passage in job.passages_used}.values(),
         sources=job.dossier.sources,
         spending=None if brief.no_model else brief.spending,
     )

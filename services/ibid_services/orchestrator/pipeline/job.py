@@ -55,6 +55,11 @@ class Job:
         scope = self.dossier.brief.scope
         return self.dossier.triage.small_talk or not (scope.web or scope.workspaces)
 
+    @property
+    def passages_used(self) -> list[Passage]:
+        """The conclusion's are left out, as they are only quotations from these."""
+        return [p for part, some in self.allotted.items() if part != "conclusion" for p in some]
+
     def research_brief(self) -> Brief:
         brief = Brief()
         brief.CopyFrom(self.dossier.brief)

@@ -63,7 +63,7 @@ def _report(job: Job, evidence: Evidence) -> Report:
             read=evidence.sources,
             unopened=[*dossier.unread, *evidence.unopened],
             passages_ranked=evidence.passages_ranked,
-            passages_used=len(set(map(place, chain(*job.allotted.values())))),
+            passages_used=len(set(map(place, job.passages_used))),
             rejected=[claim for draft in job.drafts.values() for claim in draft.rejected],
             confidence=scores,
         ),
