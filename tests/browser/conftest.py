@@ -1,14 +1,14 @@
+import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 from filelock import FileLock
 
-from tests.browser.driving import DESKTOP, ROOT, chromium, sign_in
+from tests.browser.driving import DESKTOP, HOSTILE_PAGE, PATIENCE, build_the_app, chromium, sign_in
 from tests.gateway.http.door import client, door_to, new_user
 from tests.stack import OWNER_KEY, running
 from tests.testbed import running_testbed
+from tests.testbed.corpus import Corpus
 
 
 @pytest.fixture(scope="package")
@@ -16,14 +16,18 @@ async def browser(tmp_path_factory):
     if not shutil.which("chromium"):
         pytest.skip("chromium is not on PATH")
     with FileLock(tmp_path_factory.getbasetemp().parent / "ibid-web.lock"):
-        subprocess.run([sys.executable, ROOT / "scripts/build_web.py"], check=True)  # noqa: ASYNC221
+        build_the_app()
     async with chromium() as browser:
         yield browser
 
 
 @pytest.fixture(scope="package")
-async def testbed(browser):
-    async with running_testbed() as bed:
+async def testbed(browser, tmp_path_factory):
+    corpus = tmp_path_factory.mktemp("web") / "corpus.jsonl"
+    articles = [*Corpus.bundled().articles.values(), HOSTILE_PAGE]
+    rows = [{"id": each.slug, "title": each.title, "text": each.text} for each in articles]
+    corpus.write_text("\n".join(map(json.dumps, rows)))
+    async with running_testbed(corpus=corpus) as bed:
         yield bed
 
 
@@ -35,7 +39,7 @@ async def bed(testbed):
 
 @pytest.fixture(scope="module")
 def variables(testbed):
-    return testbed.one_model()
+    return testbed.one_model() | {"IBID_MODEL": "openai/sim,openai/spare"}
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +63,7 @@ async def visitor(browser, owner, bed):
     """A page with nobody signed in. It may not throw, break its policy or call another site."""
     origin, faults = str(owner.base_url), []
     context = await browser.new_context(base_url=origin, viewport=DESKTOP, reduced_motion="reduce")
+    context.set_default_timeout(PATIENCE)
     page = await context.new_page()
     page.on("pageerror", faults.append)
     page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))

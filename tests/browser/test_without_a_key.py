@@ -1,14 +1,26 @@
-"""What works on an installation with no model: signing in, the library, checks and settings."""
+"""What works on an installation with no model: digests, the library, checks and settings."""
 
 import gzip
+import re
 
 import pytest
 from playwright.async_api import expect
 
-from ibid.v1.library_pb2 import RecordRunRequest, Relation
-from tests.browser.driving import ARTICLES, PHONE, button, drop, faults_of, open_tab, sign_in
+from tests.browser.driving import (
+    ARTICLES,
+    PHONE,
+    ask,
+    button,
+    drop,
+    faults_of,
+    grab_an_entity,
+    open_tab,
+    report_is_done,
+    sign_in,
+)
+from tests.browser.graphs import record, relation
 from tests.gateway.http.door import client, get, post
-from tests.stack import as_user
+from tests.testbed import TOPIC
 
 TERMS = "Be kind. <script>alert(1)</script>"
 
@@ -78,6 +90,10 @@ async def test_a_view_that_cannot_load_says_so_and_recovers(page):
     await button(page, "Try again").click()
     await expect(page.get_by_text("No research yet")).to_be_visible()
 
+    await page.context.clear_cookies()
+    await page.get_by_role("link", name="Settings").click()
+    await expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
 
 async def test_a_pasted_report_gets_verdicts_in_its_tables_too(page, bed):
     true = "The Veldra Barrage has an installed capacity of 900 megawatts"
@@ -95,6 +111,62 @@ async def test_a_pasted_report_gets_verdicts_in_its_tables_too(page, bed):
     await page.get_by_role("button", name="1 rejected").click()
     await expect(page.get_by_label("Proof")).to_contain_text("650")
     assert await faults_of(page) == []
+
+
+async def test_a_dropped_report_is_checked_against_its_own_sources(page, bed):
+    def citing(sentence, slug):
+        return f"{sentence} [1].\n\n## References\n\n[1] {bed.url}/web/{slug}\n"
+
+    await page.goto("/check")
+    await expect(page.get_by_label("Text to check")).to_be_visible()
+    await drop(page, {"one.md": "One.", "two.md": "Two."})
+    await expect(page.get_by_role("alert")).to_contain_text("Drop one file")
+    for sentence, slug in {
+        "The Veldra Barrage has an installed capacity of 900 megawatts": "veldra-power",
+        "The run had shrunk to 5,500 fish by the autumn of 1999": "veldra-fisheries",
+    }.items():
+        await drop(page, {"report.md": citing(sentence, slug)})
+        await page.locator(".claim[data-verdict=supported]").click()
+        await expect(page.get_by_label("Proof").locator("mark")).to_contain_text(sentence)
+        await button(page, "Check another").click()
+        await expect(page.get_by_label("Text to check")).to_be_visible()
+
+
+async def test_a_digest_says_that_it_is_one(page):
+    await ask(page, TOPIC, "Quick")
+    await report_is_done(page)
+    await expect(page.get_by_role("tabpanel").get_by_role("status")).to_contain_text(["digest"])
+    await expect(page.locator(".claim").first).to_be_visible()
+
+
+async def test_dropped_files_each_get_a_status_and_markup_in_them_stays_text(page):
+    name = "<img src=x onerror=alert(1)>.txt"
+    fact = "The <b>Orlen</b> ferry carried 4,200 passengers in March."
+    # Characters outside the basic plane shift every offset that is counted wrongly.
+    await drop(
+        page, {name: f"🌊🌊🌊 Notes 𝔸𝔹\n\n{fact}\n\nNothing else happened.", "blank.txt": ""}
+    )
+    files = page.get_by_label("Files", exact=True).get_by_role("listitem")
+    await expect(files).to_contain_text([re.compile(f"{re.escape(name)}Read$"), "Not read"])
+    await button(page, "Web").click()
+    await ask(page, "How many passengers did the Orlen ferry carry?", "Quick")
+    await report_is_done(page)
+
+    await page.locator(".claim", has_text="4,200").first.click()
+    await expect(page.get_by_label("Proof").locator("mark")).to_have_text(fact)
+    await expect(page.get_by_label("Proof")).to_contain_text(name)
+    await expect(page.locator("main img, .report b")).to_have_count(0)
+
+
+async def test_right_to_left_text_reads_from_the_right(page):
+    fact = "افتتح سد فيلدرا في عام 1987 بعد تسع سنوات من أعمال البناء."
+    await drop(page, {"سد.txt": fact})
+    await expect(page.get_by_text("Read", exact=True)).to_be_visible()
+    await button(page, "Web").click()
+    await ask(page, "متى افتتح سد فيلدرا؟", "Quick")
+    await report_is_done(page)
+    await expect(page.get_by_role("heading", level=1)).to_have_css("direction", "rtl")
+    await expect(page.locator(".claim").first).to_have_css("direction", "rtl")
 
 
 async def test_a_workspace_takes_documents_finds_passages_and_gives_them_up(page):
@@ -116,23 +188,29 @@ async def test_a_workspace_takes_documents_finds_passages_and_gives_them_up(page
     await expect(page.get_by_role("figure").first).to_contain_text("900 megawatts")
 
 
-async def test_the_knowledge_graph_is_filtered_and_shows_an_entitys_passages(
+async def test_the_knowledge_graph_is_filtered_dragged_and_shows_an_entitys_passages(
     page, api, host, account
 ):
-    def relation(subject, predicate, object, confidence):
-        proof = Relation.Proof(quote=f"{subject} {predicate} {object}.", confidence=confidence)
-        return Relation(subject=subject, predicate=predicate, object=object, proofs=[proof])
-
     workspace = (await post(api, "/v1/workspaces", {"name": "Estuary"}))["id"]
     found = [relation("Veldra", "spans", "Orlen", 0.9), relation("Orlen", "feeds", "Dunlin", 0.3)]
-    with as_user(account[0]):
-        request = RecordRunRequest(workspace=workspace, run_id="run", relations=found)
-        await host.peers.library.RecordRun(request)
+    await record(host, account[0], workspace, found)
 
     await page.goto(f"/library/{workspace}?tab=graph")
     await expect(page.get_by_text("3 entities · 2 relations")).to_be_visible()
     await page.get_by_label("Least confidence").fill("0.6")
     await expect(page.get_by_text("2 entities · 1 relation")).to_be_visible()
+    passage = page.get_by_text("Veldra spans Orlen.")
     await page.get_by_role("button", name="Veldra").click()
-    await expect(page.get_by_text("Veldra spans Orlen.")).to_be_visible()
+    await expect(passage).to_be_visible()
     assert await faults_of(page) == []
+
+    await button(page, "Back to all entities").click()
+    canvas = await page.locator("canvas").bounding_box()
+    corner = canvas["x"] + 25, canvas["y"] + 25
+    await grab_an_entity(page)
+    await page.mouse.move(*corner, steps=3)
+    await page.mouse.up()
+    await expect(passage).to_be_hidden()
+    await page.wait_for_function("new Promise(done => requestAnimationFrame(() => done(true)))")
+    await page.mouse.click(*corner)
+    await expect(passage).to_be_visible()

@@ -60,6 +60,11 @@ export default function AboutPage() {
                 server fetches the pages that they find. Searches are never written from your files.
               </li>
               <li>
+                Checking someone else's report opens the pages that it cites. The checker runs on
+                this server, which downloads its models once from Hugging Face.
+                {providers.length > 0 && " A sentence that it cannot settle goes to the provider."}
+              </li>
+              <li>
                 Ibid reports no usage to its makers. Pictures from other sites load only when you
                 ask.
               </li>

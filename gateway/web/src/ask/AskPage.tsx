@@ -85,7 +85,7 @@ export function AskPage() {
             </Picker>
             {!!overview.data?.models.length && (
               <Picker label="Model" icon={Cpu} name="model">
-                <option value="">Auto</option>
+                <option value="">Any model</option>
                 {overview.data.models.map((model) => (
                   <option key={model}>{model}</option>
                 ))}

@@ -36,10 +36,11 @@ const FINDINGS = new Map([
   ],
 ]);
 
-async function audit(subject: File | { text?: string; claim?: string }) {
-  if (!(subject instanceof File))
-    return { ...(await call(factCheck.audit, subject)), warnings: [] };
-  const { blocks, warnings } = await parseFile(subject);
+async function audit(subject: File[] | { text?: string; claim?: string }) {
+  if (!Array.isArray(subject)) return { ...(await call(factCheck.audit, subject)), warnings: [] };
+  const [file, ...others] = subject;
+  if (!file || others.length) throw new Error("One report is checked at a time. Drop one file.");
+  const { blocks, warnings } = await parseFile(file);
   return { ...(await call(factCheck.audit, { blocks })), warnings };
 }
 
@@ -70,7 +71,7 @@ export default function CheckPage() {
               tone="quiet"
               invitation="Drop a report to check it"
               disabled={check.isPending}
-              onFiles={([file]) => file && check.mutate(file)}
+              onFiles={(files) => check.mutate(files)}
             >
               File
             </FileInput>

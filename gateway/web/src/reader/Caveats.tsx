@@ -1,4 +1,5 @@
 import type { Report } from "@proto/report_pb";
+import { Points } from "@/ui/data";
 import { Part } from "@/ui/Page";
 import { CitationMark } from "./Sentence";
 
@@ -25,13 +26,7 @@ export function Caveats({ report: { contradictions, gaps } }: { report: Report }
       )}
       {gaps.length > 0 && (
         <Part title="Limitations">
-          <ul className="points muted">
-            {gaps.map((gap, index) => (
-              <li key={index} dir="auto">
-                {gap}
-              </li>
-            ))}
-          </ul>
+          <Points of={gaps} />
         </Part>
       )}
     </>

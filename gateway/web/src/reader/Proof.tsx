@@ -3,7 +3,7 @@ import type { Snapshot } from "@proto/library_pb";
 import type { Citation, Claim, Report } from "@proto/report_pb";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowUpRight, ChevronDown, ChevronUp, X } from "lucide-react";
-import { use, useEffect, useRef } from "react";
+import { use, useEffect, useId, useRef } from "react";
 import { day, dotted, percent } from "@/format";
 import { Button, IconButton, OutsideLink } from "@/ui/buttons";
 import { Loaded } from "@/ui/states";
@@ -104,8 +104,11 @@ function Judgement({ claim, shown }: { claim: Claim; shown?: Citation }) {
 
 function OpenSource(props: { source: Source; citation?: Citation; loadSnapshot: LoadSnapshot }) {
   const { source, citation } = props;
+  // Not shared by snapshot id: a check sets out a page's text differently from a run.
+  const opening = useId();
   const snapshot = useQuery({
-    queryKey: ["snapshot", source.snapshotId, source.number],
+    queryKey: ["snapshot", opening],
+    gcTime: 0,
     queryFn: () => props.loadSnapshot(source.number),
     staleTime: "static",
   });
@@ -125,7 +128,7 @@ function OpenSource(props: { source: Source; citation?: Citation; loadSnapshot: 
             {" · "}
             {dotted(
               citation?.page && `page ${citation.page}`,
-              source.published ? `published ${source.published}` : "undated",
+              source.published ? `published ${source.published}` : source.url && "undated",
               source.retrieved && `read ${day(source.retrieved)}`,
             )}
           </p>

@@ -38,7 +38,6 @@ type Props = {
 /** A report with its proof: one that is arriving, one that is finished, or someone else's. */
 export function Reader(props: Props) {
   const { report, reserved } = props;
-  const [tab] = useOpenTab();
   const { selection, hover, pointing } = usePointing();
   const selected = selection?.claim && keyOf(selection.claim);
   // What stands above the text is there from the outline on, so that it pushes nothing down later.
@@ -67,7 +66,7 @@ export function Reader(props: Props) {
         />
       )}
       {contents && (
-        <details className="folded-contents">
+        <details className="without-rail">
           <summary>Contents</summary>
           {contents}
         </details>
@@ -115,9 +114,7 @@ export function Reader(props: Props) {
           <Proof report={report} selection={selection} loadSnapshot={props.loadSnapshot} />
         )}
         <aside className="rail" aria-label="At a glance" hidden={!!selection}>
-          {props.rail ?? (
-            <Glance report={report} contents={(tab ?? "report") === "report" && contents} />
-          )}
+          {props.rail ?? <Glance report={report} contents={contents} />}
         </aside>
       </div>
       {hover?.anchor.isConnected && <QuoteCard report={report} {...hover} />}
@@ -126,12 +123,14 @@ export function Reader(props: Props) {
 }
 
 function Glance({ report, contents }: { report: Report; contents: ReactNode }) {
+  const [tab] = useOpenTab();
+  const reading = (tab ?? "report") === "report";
   const cited = timesCited(report.claims);
   const times = (source: { number: number }) => cited.get(source.number) ?? 0;
   const sources = report.sources.filter(times).sort((a, b) => times(b) - times(a));
   return (
     <>
-      {contents && (
+      {reading && contents && (
         <nav aria-label="Contents">
           <h2 className="eyebrow">Contents</h2>
           {contents}
@@ -143,9 +142,11 @@ function Glance({ report, contents }: { report: Report; contents: ReactNode }) {
           {sources.slice(0, 5).map((source) => (
             <SourceButton key={source.number} source={source} />
           ))}
-          <p className="muted small rail-hint">
-            Click any sentence to see the passage it rests on.
-          </p>
+          {reading && (
+            <p className="muted small rail-hint">
+              Click any sentence to see the passage it rests on.
+            </p>
+          )}
         </section>
       )}
     </>

@@ -1,5 +1,5 @@
 import type { Source } from "@proto/evidence_pb";
-import type { Report } from "@proto/report_pb";
+import type { Citation, Report } from "@proto/report_pb";
 import { BookOpen } from "lucide-react";
 import { use } from "react";
 import { count, dotted } from "@/format";
@@ -7,16 +7,24 @@ import { Empty } from "@/ui/states";
 import { Pointing } from "./pointing";
 import { originOf, timesCited } from "./structure";
 
-export function SourceButton({ source, note }: { source: Source; note?: string }) {
+type Props = { source: Source; note?: string; citation?: Citation };
+
+export function SourceButton({ source, note, citation }: Props) {
   const { select } = use(Pointing);
+  const open = () => select({ source: source.number, citation });
   return (
-    <button type="button" className="source" onClick={() => select({ source: source.number })}>
+    <button type="button" className="source" onClick={open}>
       <span className="number">{source.number}</span>
       <span className="grow">
         <bdi className="clipped">{source.title}</bdi>
         <span className="clipped muted small">
           {dotted(originOf(source), source.published, note)}
         </span>
+        {citation && (
+          <q className="excerpt" dir="auto">
+            {citation.quote}
+          </q>
+        )}
       </span>
     </button>
   );
@@ -24,6 +32,7 @@ export function SourceButton({ source, note }: { source: Source; note?: string }
 
 export function Sources({ report }: { report: Report }) {
   const cited = timesCited(report.claims);
+  const citations = report.claims.flatMap((claim) => claim.citations);
   if (!report.sources.length) {
     return (
       <Empty icon={BookOpen} title="No sources">
@@ -40,6 +49,7 @@ export function Sources({ report }: { report: Report }) {
             <SourceButton
               source={source}
               note={times ? `cited by ${count(times, "sentence")}` : "not cited"}
+              citation={citations.find((citation) => citation.source === source.number)}
             />
           </li>
         );

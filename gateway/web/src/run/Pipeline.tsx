@@ -14,11 +14,8 @@ const xOf = (stage: string) => 22 + STAGES.indexOf(stage) * STEP;
 
 /** The stages of a run, with a branch for each section and an arc for each way back. */
 export function Pipeline({ log }: { log: Log }) {
-  const visits = ["triage", ...log.progress.map(({ stage }) => stage)]
-    .filter((stage) => STAGES.includes(stage))
-    .filter((stage, index, all) => stage !== all[index - 1]);
-  const reviewing = log.waiting?.gate === Waiting_Gate.PLAN && "plan";
-  const current = log.finished ? undefined : reviewing || visits.at(-1);
+  const visits = visitsOf(log);
+  const current = log.finished ? undefined : visits.at(-1);
   const furthest = Math.max(...visits.map(xOf));
   const stateOf = (stage: string) =>
     stage === current ? "active" : visits.includes(stage) ? "done" : "idle";
@@ -51,6 +48,14 @@ export function Pipeline({ log }: { log: Log }) {
       ))}
     </svg>
   );
+}
+
+function visitsOf({ progress, waiting }: Log): string[] {
+  // A first search runs beside the planning, but gathering proper waits for the plan's review.
+  if (waiting?.gate === Waiting_Gate.PLAN) return ["triage", "plan"];
+  return ["triage", ...progress.map(({ stage }) => stage)]
+    .filter((stage) => STAGES.includes(stage))
+    .filter((stage, index, all) => stage !== all[index - 1]);
 }
 
 /** From the trunk at `trunk` to a node at (`x`, `y`). */

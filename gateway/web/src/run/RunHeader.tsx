@@ -1,12 +1,14 @@
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { type Run, Run_State } from "@proto/run_pb";
 import * as Menu from "@radix-ui/react-dropdown-menu";
 import { useMutation } from "@tanstack/react-query";
 import { CornerDownRight, Download } from "lucide-react";
+import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import { saveExport } from "@/api/files";
 import { useCall } from "@/api/queries";
 import { research } from "@/api/services";
-import { dotted, duration, moment } from "@/format";
+import { day, dotted, duration } from "@/format";
 import { Button, CopyButton } from "@/ui/buttons";
 import { Failure, Spinner } from "@/ui/states";
 import type { Log } from "./log";
@@ -43,7 +45,7 @@ export function RunHeader({ run, log }: { run: Run; log: Log }) {
               unusual,
               depthName(run),
               run.usage?.seconds && duration(run.usage.seconds),
-              moment(run.created),
+              day(run.created),
             )}
           </p>
           {run.report && <CopyButton text={run.report.markdown} />}
@@ -74,10 +76,26 @@ function Status({ run, log }: { run: Run; log: Log }) {
       <p className="grow clipped" role="status">
         {message ?? stateName(run.state)}
       </p>
+      {!log.waiting && run.created && <Stopwatch since={run.created} />}
       <span className="meter-track" role="progressbar" aria-label="Progress" aria-valuenow={done}>
         <span style={{ width: `${done}%` }} />
       </span>
     </div>
+  );
+}
+
+function Stopwatch({ since }: { since: Timestamp }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  // This clock may be behind the server's.
+  const seconds = Math.max(0, Math.floor((now - timestampMs(since)) / 1000));
+  return (
+    <span className="small" role="timer">
+      {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, "0")}
+    </span>
   );
 }
 

@@ -16,6 +16,7 @@ import { FollowUpBox, RedoButton, Suggestions } from "./followUps";
 import { reportSoFar, roomFor } from "./log";
 import { MindMap } from "./MindMap";
 import { Outcome } from "./Outcome";
+import { Pipeline } from "./Pipeline";
 import { RunHeader } from "./RunHeader";
 import { GapReview, PlanReview } from "./reviews";
 import { Steering } from "./Steering";
@@ -50,7 +51,14 @@ function RunView({ stored }: { stored: Run }) {
         <PlanReview key={log.progress.length} run={run} waiting={log.waiting} />
       )}
       {log.waiting?.gate === Waiting_Gate.GAPS && <GapReview run={run} waiting={log.waiting} />}
-      {!writing && log.waiting?.gate !== Waiting_Gate.PLAN && <MindMap run={run} log={log} />}
+      {!writing && log.waiting?.gate !== Waiting_Gate.PLAN && (
+        <>
+          <div className="card without-rail">
+            <Pipeline log={log} />
+          </div>
+          <MindMap run={run} log={log} />
+        </>
+      )}
     </>
   ) : (
     <Outcome run={run} />

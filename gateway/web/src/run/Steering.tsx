@@ -1,6 +1,6 @@
 import { SendInputRequest_Action as Action } from "@proto/research_pb";
 import type { Run } from "@proto/run_pb";
-import { CircleStop, FastForward } from "lucide-react";
+import { FastForward, X } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "@/api/queries";
 import { research } from "@/api/services";
@@ -36,7 +36,7 @@ export function Steering({ run: { id } }: { run: Run }) {
           Finish now
         </Button>
         <IconButton
-          icon={CircleStop}
+          icon={X}
           label="Cancel"
           busy={cancel.isPending}
           onClick={() => cancel.mutate({ id })}

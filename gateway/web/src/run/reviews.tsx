@@ -3,12 +3,12 @@ import { create } from "@bufbuild/protobuf";
 import { type Plan, PlanSchema } from "@proto/plan_pb";
 import { SendInputRequest_Action as Action } from "@proto/research_pb";
 import type { Run, Waiting } from "@proto/run_pb";
-import { CircleStop } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/api/queries";
 import { research } from "@/api/services";
 import { clock } from "@/format";
-import { Button, IconButton } from "@/ui/buttons";
+import { Button } from "@/ui/buttons";
+import { Points } from "@/ui/data";
 import { Input, submitting } from "@/ui/fields";
 import { Failure } from "@/ui/states";
 import { PlanEditor, tidied } from "./PlanEditor";
@@ -24,7 +24,7 @@ export function PlanReview({ run, waiting }: Props) {
       run={run}
       waiting={waiting}
       title="Review the plan"
-      points={questions}
+      lead="Edit any heading or search."
       prompt={
         questions.length
           ? "Your answers, or anything else to change"
@@ -34,6 +34,8 @@ export function PlanReview({ run, waiting }: Props) {
       plan={edited && tidied(edited)}
     >
       <PlanEditor plan={plan} onChange={setEdited} />
+      {questions.length > 0 && <h3 className="eyebrow">Questions for you</h3>}
+      <Points of={questions} />
     </Review>
   );
 }
@@ -44,22 +46,24 @@ export function GapReview({ run, waiting }: Props) {
       run={run}
       waiting={waiting}
       title={waiting.gaps.length ? "The critic found gaps" : "The critic found no gaps"}
-      points={waiting.gaps}
+      lead="Nothing has been written yet."
       prompt="Anything else to look for?"
       approval="Keep researching"
       finishing="Write it now"
-    />
+    >
+      <Points of={waiting.gaps} />
+    </Review>
   );
 }
 
 type ReviewProps = Props & {
   title: string;
-  points: string[];
+  lead: string;
   prompt: string;
   approval: string;
   finishing?: string;
   plan?: Plan;
-  children?: ReactNode;
+  children: ReactNode;
 };
 
 function Review({ run: { id }, waiting, plan, ...props }: ReviewProps) {
@@ -73,23 +77,16 @@ function Review({ run: { id }, waiting, plan, ...props }: ReviewProps) {
       <header>
         <h2>{props.title}</h2>
         <p className="muted small">
-          If you do nothing, the research goes on at {clock(waiting.expiresAt)}.
+          {props.lead} If you do nothing, the research goes on at {clock(waiting.expiresAt)}.
         </p>
       </header>
       {props.children}
-      {props.points.length > 0 && (
-        <ul className="points">
-          {props.points.map((point, index) => (
-            <li key={index} dir="auto">
-              {point}
-            </li>
-          ))}
-        </ul>
-      )}
       <Input label={props.prompt} name="text" />
       <Failure error={input.error ?? cancel.error} />
-      <div className="row end">
-        <IconButton icon={CircleStop} label="Cancel" onClick={() => cancel.mutate({ id })} />
+      <div className="row end review-actions">
+        <Button tone="quiet" busy={cancel.isPending} onClick={() => cancel.mutate({ id })}>
+          Cancel
+        </Button>
         {props.finishing && (
           <Button onClick={() => input.mutate({ id, action: Action.FINISH })}>
             {props.finishing}

@@ -11,6 +11,12 @@ export function useOpenTab(): [string | null, (id: string) => void] {
   return [params.get("tab"), (tab) => setParams({ tab }, { replace: true })];
 }
 
+/** On a phone the tabs scroll sideways. `scrollIntoView` would move the page too. */
+function centre(tab: HTMLElement | null): void {
+  const list = tab?.parentElement;
+  list?.scrollTo({ left: (tab?.offsetLeft ?? 0) - list.clientWidth / 3 });
+}
+
 export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
   const [asked, open] = useOpenTab();
   const current = tabs.find((tab) => tab.id === asked) ?? tabs[0];
@@ -18,7 +24,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
     <Radix.Root value={current?.id} onValueChange={open}>
       <Radix.List className="tabs" aria-label={label}>
         {tabs.map((tab) => (
-          <Radix.Trigger key={tab.id} value={tab.id}>
+          <Radix.Trigger key={tab.id} value={tab.id} ref={tab === current ? centre : undefined}>
             {tab.label} {!!tab.count && <span className="count">{tab.count}</span>}
           </Radix.Trigger>
         ))}

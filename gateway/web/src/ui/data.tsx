@@ -1,4 +1,4 @@
-/** Small ways of showing figures. */
+/** Small ways of showing figures and lists. */
 import type { ReactNode } from "react";
 import { percent } from "@/format";
 
@@ -12,6 +12,19 @@ export function Stats({ of }: { of: Record<string, string> }) {
         </div>
       ))}
     </dl>
+  );
+}
+
+export function Points({ of }: { of: string[] }) {
+  if (!of.length) return null;
+  return (
+    <ul className="points">
+      {of.map((point, index) => (
+        <li key={index} dir="auto">
+          {point}
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -25,7 +25,7 @@ export function FileInput({ invitation, multiple, onFiles, ...button }: Props) {
         hidden
         multiple={multiple}
         onChange={({ currentTarget }) => {
-          onFiles([...(currentTarget.files ?? [])]);
+          if (currentTarget.files?.length) onFiles([...currentTarget.files]);
           currentTarget.value = "";
         }}
       />

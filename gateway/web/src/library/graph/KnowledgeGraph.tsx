@@ -11,8 +11,10 @@ import { EntityList, EntityRelations } from "./Entities";
 import { ForceView } from "./ForceView";
 import { type Network, networkOf } from "./model";
 
+const MOST_RELATIONS = 4000;
+
 export default function KnowledgeGraph({ workspace }: { workspace: Workspace }) {
-  const graph = useCall(library.getGraph, { id: workspace.id });
+  const graph = useCall(library.getGraph, { id: workspace.id, limit: MOST_RELATIONS });
   return (
     <Loaded query={graph}>
       {({ relations }) =>
