@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
@@ -17,6 +17,9 @@ from ibid_services.model_gateway.table import Json, Model, Provider
 
 _POLL_SECONDS = 0.5
 _CONNECT_SECONDS = 10
+_GATHER_SECONDS = 0.06
+_EAGER_READS = 16
+_BACKLOG_BYTES = 8192  # a read this large means that the reader is behind already
 _Stream = openai.AsyncStream[object]
 
 
@@ -51,6 +54,7 @@ class Adapter:
                 if "json" in stream.response.headers.get("content-type", ""):
                     yield _checked(model, json.loads(await stream.response.aread()))
                     return
+                stream.response.stream = _Gathered(stream.response.stream)
                 async for chunk in stream:
                     yield _checked(model, chunk)
 
@@ -69,6 +73,24 @@ class Adapter:
                 address, cast_to=object, stream=True, stream_cls=_Stream
             )
         return stream
+
+
+class _Gathered(httpx2.AsyncByteStream):
+    """Lets bytes gather once an answer is under way: a read costs more than a chunk does."""
+
+    def __init__(self, body: Any) -> None:
+        self._body = body
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        reads = 0
+        async for block in self._body:
+            yield block
+            reads += 1
+            if reads > _EAGER_READS and len(block) < _BACKLOG_BYTES and b"[DONE]" not in block:
+                await asyncio.sleep(_GATHER_SECONDS)
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
 
 
 def _http_client(provider: Provider) -> httpx2.AsyncClient:

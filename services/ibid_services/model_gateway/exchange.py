@@ -64,7 +64,6 @@ class Exchange:
             elif self._failure:
                 raise self._failure
             else:
-                self._reading.result()  # an unforeseen error must not pass for a whole answer
                 return
             if time.monotonic() > deadline and not self._reading.done():
                 raise Failure("network", "it did not finish in time", Scope.REQUEST, Cure.NONE)
@@ -111,6 +110,10 @@ class Exchange:
             self._failure = Failure("parse_error", "its reply was not in OpenAI's format")
         except Failure as failure:
             self._failure = failure
+        except Exception as error:
+            _log.exception("The call to %s failed", self.model.name)
+            detail = f"Ibid met an unexpected {type(error).__name__}"
+            self._failure = Failure("unknown", detail, Scope.REQUEST, Cure.NONE)
         finally:
             self._news.set()
             if not self.begun.done():

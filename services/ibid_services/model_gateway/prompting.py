@@ -41,7 +41,7 @@ class Fit:
     answer_tokens: int
     # Optional parameters that the model has refused.
     refused: frozenset[str] = frozenset()
-    # Doubled each time that the answer is cut off.
+    # Multiplies the limit on an answer that was cut off.
     stretch: int = 1
     # Why the last answer was not valid.
     complaint: str = ""

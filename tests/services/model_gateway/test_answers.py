@@ -57,7 +57,7 @@ def test_wherever_streams_break_the_reader_gets_each_sentence_once(seed):
     "reply",
     [
         "<think>Is 1 < 2?</think>\n\nYes, 1 < 2.",
-        "<thinking>a</thinking>Yes, <think>b</think>1 < 2.",
+        "<thinking>a</thinking> <think>b</think>Yes, 1 < 2.",
         "Okay, the user asks about numbers. Surely so.\n</think>\nYes, 1 < 2.",
         "Yes, 1 < 2.<think>never closed",
         "Yes, 1 < 2.",
@@ -69,6 +69,22 @@ def test_thinking_is_stripped_however_the_stream_is_cut(reply):
         passed = [thinking.feed(piece) for piece in chopped(reply, random.Random(seed))]
         assert not any(void for void, _ in passed)
         assert "".join(text for _, text in passed) + thinking.finish() == "Yes, 1 < 2."
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "R1 opens with a <think> tag. It was trained to. [1]",
+        "It reasons between <think> and </think> tags. [1]",
+        "Some templates send `</think>` alone. [1]",
+        '{"queries": ["<reasoning> tags"]}',
+    ],
+)
+def test_an_answer_may_speak_of_thinking_tags(answer):
+    for seed in range(40):
+        thinking = ThinkingFilter()
+        pieces = chopped(f"<think>Hm.</think>\n{answer}", random.Random(seed))
+        assert "".join(thinking.feed(piece)[1] for piece in pieces) + thinking.finish() == answer
 
 
 async def test_a_lone_closing_tag_voids_what_came_before_and_is_then_expected(gateway, provider):
