@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 from functools import wraps
 from importlib.metadata import version
 from inspect import getdoc
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -19,6 +19,7 @@ from ibid.rpc.peers import Peers
 from ibid.v1 import fact_check_pb2, library_pb2, research_pb2
 from ibid.v1.report_pb2 import Claim
 from ibid.v1.run_pb2 import Run
+from ibid_gateway.watching import watch
 
 # Clients commonly give up on a call after 30 or 60 seconds.
 _LONGEST_WAIT = 25
@@ -92,11 +93,11 @@ class Tools:
         self, run_id: RunId, wait_seconds: Annotated[float, Field(ge=0, le=_LONGEST_WAIT)] = 20
     ) -> Research:
         """Waits a little for a run to end. Returns its report, or else how far it has come."""
-        log = self._peers.orchestrator.WatchRun(research_pb2.WatchRunRequest(id=run_id))
+        log = watch(self._peers, run_id)
         progress = ""
         with suppress(TimeoutError):
             # Even a caller who will not wait wants what has been logged so far.
-            async with asyncio.timeout(max(wait_seconds, 0.5)), aclosing(cast(Any, log)):
+            async with asyncio.timeout(max(wait_seconds, 0.5)), aclosing(log):
                 async for event in log:
                     progress = event.progress.message or progress
         run = await self._peers.orchestrator.GetRun(research_pb2.GetRunRequest(id=run_id))

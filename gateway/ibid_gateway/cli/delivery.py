@@ -29,14 +29,12 @@ async def deliver(client: AsyncClient, run: Run, destination: Destination) -> Ex
             f"Run {run.id} is still {Run.State.Name(run.state).lower()}.",
             f"`ibid runs watch {run.id}` follows it to its end.",
         )
-    if run.HasField("report"):
+    if run.HasField("report") or destination.format == "json":
         try:
             destination.write(await client.export(run.id, destination.format))
         except IbidError as error:
             error.add_note(f"The report is kept: `ibid runs export {run.id}` tries again.")
             raise
-    elif destination.format == "json":
-        destination.write(as_json(run))
     if run.state == Run.FAILED:
         complain(IbidError(run.error.message))
     if run.state == Run.PARTIAL and not destination.rendered:

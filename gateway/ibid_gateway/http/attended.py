@@ -1,63 +1,44 @@
 """Runs that last only as long as their request: the client has no id to come back with."""
 
-import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 from pathlib import PurePosixPath
-from typing import Any
 
-from ibid.errors import IbidError, TooLarge, Unavailable, WrongState
+from ibid.errors import IbidError, TooLarge, WrongState
 from ibid.rpc.uploads import chunks
 from ibid.v1 import library_pb2, research_pb2
 from ibid.v1.run_pb2 import Event, Run
 from ibid_gateway.http.exchange import Exchange
 from ibid_gateway.http.operations import MOST_FILES
+from ibid_gateway.watching import watch
 
 File = tuple[str, bytes]
 
 MOST_TURNS = 100
-_RECONNECTIONS = 30
 _log = logging.getLogger(__name__)
 
 
 class AttendedRun:
     def __init__(self, request: Exchange, run: Run) -> None:
-        self.run, self._orchestrator = run, request.peers.orchestrator
+        self.run, self._peers = run, request.peers
         self._has_ended = False
         request.clean_up.push_async_callback(self._cancel_unless_ended)
 
     async def events(self) -> AsyncGenerator[Event, None]:
         """Ends with `finished`, when `run` is final. Raises if that run has no report."""
-        async with aclosing(self._log()) as log:
+        async with aclosing(watch(self._peers, self.run.id)) as log:
             async for event in log:
                 if event.HasField("finished"):
                     self.run, self._has_ended = event.finished, True
                     _raise_unless_reported(self.run)
                 yield event
 
-    async def _log(self) -> AsyncGenerator[Event, None]:
-        """A run outlives the replica that is being watched, so the watch is taken up again."""
-        request, failures = research_pb2.WatchRunRequest(id=self.run.id), 0
-        while not self._has_ended:
-            try:
-                watch: Any = self._orchestrator.WatchRun(request)
-                async with aclosing(watch):
-                    async for event in watch:
-                        request.after_sequence, failures = event.sequence, 0
-                        yield event
-                if not self._has_ended:
-                    raise Unavailable("The run's log broke off.", "Ask again.")
-            except Unavailable:
-                if (failures := failures + 1) > _RECONNECTIONS:
-                    raise
-                await asyncio.sleep(1)
-
     async def _cancel_unless_ended(self) -> None:
         if self._has_ended:
             return
         try:
-            await self._orchestrator.CancelRun(research_pb2.CancelRunRequest(id=self.run.id))
+            await self._peers.orchestrator.CancelRun(research_pb2.CancelRunRequest(id=self.run.id))
         except IbidError as error:
             _log.warning("Run %s lost its client, and was not cancelled: %s", self.run.id, error)
 

@@ -1,7 +1,6 @@
 """A route for each RPC that has one: JSON in and out, or an upload, a download or a stream."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -12,7 +11,7 @@ from sse_starlette import ServerSentEvent
 from starlette.responses import JSONResponse, Response
 
 from ibid.v1.accounts_pb2 import DeleteSessionRequest, Session
-from ibid.v1.research_pb2 import GetRunRequest
+from ibid.v1.research_pb2 import GetRunRequest, WatchRunRequest
 from ibid.v1.synthesis_pb2 import Export
 from ibid_gateway.http.bodies import (
     JSON_MEGABYTES,
@@ -28,6 +27,7 @@ from ibid_gateway.http.failures import error_body
 from ibid_gateway.http.operations import MOST_FILES, Operation, operations
 from ibid_gateway.http.proto_json import from_json, to_json
 from ibid_gateway.http.streams import event, event_stream
+from ibid_gateway.watching import watch
 
 
 def endpoints() -> list[Endpoint]:
@@ -42,7 +42,7 @@ async def _forward(operation: Operation, request: Exchange) -> Response:
     if operation.is_upload:
         return await _upload(operation, request, call)
     if operation.is_event_stream:
-        return await _watch(operation, request, call)
+        return await _watch(request)
     message = await _message(operation, request)
     reply = await request.unless_dropped(call(message))
     if operation.is_download:
@@ -92,14 +92,15 @@ async def _upload(operation: Operation, request: Exchange, call: Callable[..., A
     return await _json_response(whole)
 
 
-async def _watch(operation: Operation, request: Exchange, call: Callable[..., Any]) -> Response:
+async def _watch(request: Exchange) -> Response:
     fields = {**request.query_params, **request.path_params}
     if last_seen := request.headers.get("last-event-id"):
         fields["after_sequence"] = last_seen
-    message = from_json(operation.method.input_type, fields)
+    asked: Any = from_json(WatchRunRequest.DESCRIPTOR, fields)
     # The next event may be long in coming, and a refusal must be known before the status is sent.
-    await request.peers.orchestrator.GetRun(GetRunRequest(id=fields["id"]))
-    log = await request.clean_up.enter_async_context(aclosing(call(message)))
+    await request.peers.orchestrator.GetRun(GetRunRequest(id=asked.id))
+    log = watch(request.peers, asked.id, asked.after_sequence)
+    request.clean_up.push_async_callback(log.aclose)
 
     async def events() -> AsyncIterator[ServerSentEvent]:
         async for entry in log:

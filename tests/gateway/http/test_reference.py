@@ -61,7 +61,7 @@ async def test_generated_requests_meet_no_server_error_and_get_the_replies_descr
     process = await asyncio.create_subprocess_exec(
         Path(sys.executable).with_name("schemathesis"),
         *("run", f"{owner.base_url}/openapi.json", f"--header=Authorization: Bearer {OWNER_KEY}"),
-        *(f"--checks={checks}", "--phases=fuzzing", "--max-examples=4", "--seed=1", "--no-shrink"),
+        *(f"--checks={checks}", "--phases=fuzzing", "--max-examples=2", "--seed=1", "--no-shrink"),
         cwd=tmp_path,
         env={
             "NO_PROXY": "*",

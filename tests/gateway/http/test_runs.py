@@ -1,8 +1,12 @@
 """Runs through the protos' own routes."""
 
+from dataclasses import replace
+
 import httpx
 import pytest
 
+from ibid.rpc.peers import Peers
+from ibid.services import SERVICES
 from ibid.v1.library_pb2 import ListWorkspacesRequest
 from ibid.v1.research_pb2 import ListRunsRequest
 from tests.gateway.http.door import (
@@ -15,7 +19,8 @@ from tests.gateway.http.door import (
     new_user,
     post,
 )
-from tests.stack import OWNER_KEY, as_user
+from tests.links import breakable_link
+from tests.stack import OWNER_KEY, as_user, settings_for
 from tests.testbed import TOPIC
 
 QUICK = {"question": TOPIC, "depth": "quick"}
@@ -77,6 +82,26 @@ async def test_a_quiet_stream_opens_at_once_and_a_dropped_one_leaves_its_run_goi
     async with owner.stream("GET", events, headers={"Last-Event-ID": last}) as reply:
         await post(owner, f"/v1/runs/{run}/input", {"action": "continue"})
         assert [each async for each in events_of(reply)][-1][2]["state"] == "COMPLETE"
+
+
+async def test_a_stream_goes_on_when_the_door_loses_its_orchestrator(host, owner, tmp_path):
+    (run, last), seen = await paused(owner), []
+    settings = settings_for(tmp_path)
+    async with breakable_link(host.address) as (address, cut):
+        peers = Peers(settings, dict.fromkeys(SERVICES, address))
+        async with (
+            door_to(replace(host, peers=peers), tmp_path) as url,
+            client(url, OWNER_KEY) as http,
+            http.stream("GET", f"/v1/runs/{run}/events") as reply,
+        ):
+            async for name, sequence, _ in events_of(reply):
+                seen.append(sequence)
+                if sequence == last:
+                    cut()
+                    await post(owner, f"/v1/runs/{run}/cancel")
+                assert name != "error"
+        await peers.close()
+    assert (name, seen) == ("finished", [str(n + 1) for n in range(len(seen))])
 
 
 async def test_stopping_the_door_cuts_open_streams_so_that_clients_reconnect(host, owner, tmp_path):

@@ -1,6 +1,6 @@
 import asyncio
 import inspect
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ from ibid.errors import InvalidInput, NotFound, Unauthenticated, Unavailable, Un
 from ibid.v1.report_pb2 import Claim
 from ibid.v1.research_pb2 import CreateRunRequest, ListRunsRequest
 from ibid.v1.run_pb2 import Run
+from tests.links import breakable_link
 from tests.stack import OWNER_KEY, free_port, running
 from tests.testbed import TOPIC, running_testbed
 
@@ -36,31 +37,6 @@ async def client(host, testbed):
     await testbed.reset()
     async with AsyncClient(host.address, OWNER_KEY) as client:
         yield client
-
-
-@asynccontextmanager
-async def breakable_link(address):
-    """Yields an address that leads to the given one, and a function that cuts every connection."""
-    ends = []
-
-    async def copy(reader, writer):
-        with suppress(OSError):
-            while data := await reader.read(1 << 16):
-                writer.write(data)
-        writer.close()
-
-    async def join(reader, writer):
-        far_reader, far_writer = await asyncio.open_connection(*address.split(":"))
-        ends.extend((writer, far_writer))
-        await asyncio.gather(copy(reader, far_writer), copy(far_reader, writer))
-
-    def cut():
-        while ends:
-            ends.pop().transport.abort()
-
-    async with await asyncio.start_server(join, "127.0.0.1") as server:
-        yield f"127.0.0.1:{server.sockets[0].getsockname()[1]}", cut
-        cut()
 
 
 async def test_a_report_on_a_file_cites_its_exact_characters(client):
