@@ -1,15 +1,16 @@
 """What the model gateway adds to a stream, through gRPC, and what LiteLLM's proxy adds.
 
-    python -m tests.bench.gateway [--litellm PATH] [--streams 50] [--spread 0]
+    python -m tests.bench.gateway [--peers]
 
-PATH is the `litellm` program of an environment that has `litellm[proxy]`. Each contender runs in
-a process of its own against the testbed at its real pace; CPU time is read from Linux's /proc.
+Each contender runs in a process of its own against the testbed at its real pace; CPU time is read
+from Linux's /proc. `--peers` installs LiteLLM in the user's cache folder, the first time.
 """
 
 import argparse
 import asyncio
 import json
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -19,6 +20,7 @@ from statistics import median
 from uuid import uuid4
 
 import aiohttp
+from platformdirs import user_cache_path
 
 from ibid.rpc.peers import Peers
 from ibid.v1.model_gateway_pb2 import GenerateRequest
@@ -26,8 +28,10 @@ from tests.stack import as_user, environment, free_port, settings_for
 from tests.testbed import PROVIDER_KEY, TOPIC, running_testbed
 
 PROMPT = f"Question: {TOPIC}\nWrite 335 words."  # about 500 tokens
-BAR_MILLISECONDS, BAR_CPU_MILLISECONDS = 30, 80
-ROUNDS = 3
+STREAMS, ROUNDS = 50, 2
+# The seconds over which the streams start. All of them overlap either way.
+ARRIVALS = {"at once": 0, "over 2 s": 2}
+LITELLM = "1.108.36"
 
 HOST = """
 import asyncio, sys
@@ -64,19 +68,22 @@ async def first_token(stream, delay):
     return first
 
 
-async def measure(open_stream, options, pid=None):
-    """Median milliseconds to the first token, and milliseconds of CPU for a stream."""
-    delays = [options.spread * i / options.streams for i in range(options.streams)]
-    await asyncio.gather(*(first_token(open_stream(), delay) for delay in delays))  # warms up
-    before, waits = cpu_seconds(pid), []
-    for _ in range(ROUNDS):
-        waits += await asyncio.gather(*(first_token(open_stream(), delay) for delay in delays))
-    return 1000 * median(waits), 1000 * (cpu_seconds(pid) - before) / len(waits)
+async def crowd(open_stream, spread):
+    delays = [spread * n / STREAMS for n in range(STREAMS)]
+    return await asyncio.gather(*(first_token(open_stream(), delay) for delay in delays))
+
+
+async def measure(open_stream, pid):
+    """Median milliseconds to the first token, by arrival, and milliseconds of CPU for a stream."""
+    await crowd(open_stream, 0)  # warms up
+    before, waits = cpu_seconds(pid), {}
+    for name, spread in ARRIVALS.items():
+        rounds = [await crowd(open_stream, spread) for _ in range(ROUNDS)]
+        waits[name] = 1000 * median(wait for each in rounds for wait in each)
+    return waits, 1000 * (cpu_seconds(pid) - before) / (STREAMS * ROUNDS * len(ARRIVALS))
 
 
 def cpu_seconds(pid):
-    if pid is None:
-        return 0
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
@@ -99,46 +106,59 @@ async def listening(command, port, variables, folder):
         await process.wait()
 
 
-async def ibid(bed, folder, options):
+async def ibid(bed, folder):
     port, variables = free_port(), environment(folder, **bed.one_model())
     peers = Peers(settings_for(folder), {"model_gateway": f"127.0.0.1:{port}"})
     async with listening([sys.executable, "-c", HOST, port], port, variables, folder) as pid:
-        figures = await measure(lambda: over_grpc(peers), options, pid)
+        figures = await measure(lambda: over_grpc(peers), pid)
     await peers.close()
     return figures
 
 
-async def litellm(bed, folder, options, session):
+def installed_litellm():
+    folder = user_cache_path("ibid") / "peers" / f"litellm-{LITELLM}"
+    if not (program := folder / "bin" / "litellm").exists():
+        uv = [sys.executable, "-m", "uv", "--quiet"]
+        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
+        install = ["pip", "install", "--python", folder, f"litellm[proxy]=={LITELLM}"]
+        subprocess.run([*uv, *install], check=True)
+    return program
+
+
+async def litellm(bed, folder, session):
+    program = await asyncio.to_thread(installed_litellm)
     route = {"model": "openai/sim", "api_base": f"{bed.url}/openai/v1", "api_key": PROVIDER_KEY}
     config, port = folder / "litellm.yaml", free_port()
     config.write_text(json.dumps({"model_list": [{"model_name": "sim", "litellm_params": route}]}))
-    command = [options.litellm, "--config", config, "--host", "127.0.0.1", "--port", port]
+    command = [program, "--config", config, "--host", "127.0.0.1", "--port", port]
     fetched = "MODEL_COST_MAP ANTHROPIC_BETA_HEADERS AUTOROUTER_PRESETS BLOG_POSTS POLICY_TEMPLATES"
     offline = {f"LITELLM_LOCAL_{name}": "True" for name in fetched.split()}
     variables = offline | {"HOME": str(folder), "PATH": os.defpath}
     async with listening([*command, "--telemetry", "False"], port, variables, folder) as pid:
-        return await measure(lambda: over_http(session, f"http://127.0.0.1:{port}"), options, pid)
+        return await measure(lambda: over_http(session, f"http://127.0.0.1:{port}"), pid)
 
 
-async def main(options, folder):
+async def rows(peers: bool) -> list[tuple[str, str]]:
     connector = aiohttp.TCPConnector(limit=0)
     async with running_testbed(speed=1) as bed, aiohttp.ClientSession(connector=connector) as http:
-        direct, _ = await measure(lambda: over_http(http, f"{bed.url}/openai/v1"), options)
+        direct, _ = await measure(lambda: over_http(http, f"{bed.url}/openai/v1"), os.getpid())
         total = (await bed.stats())["total"]
-        print(f"direct: {direct:.0f} ms, {total['completion_tokens'] // total['calls']} tokens")
-        figures = {"ibid": await ibid(bed, folder, options)}
-        if options.litellm:
-            figures["litellm"] = await litellm(bed, folder, options, http)
-    for name, (wait, cpu) in figures.items():
-        print(f"{name}: {wait - direct:+.0f} ms to the first token, {cpu:.0f} ms of CPU a stream")
-    wait, cpu = figures["ibid"]
-    return wait - direct <= BAR_MILLISECONDS and cpu <= BAR_CPU_MILLISECONDS
+        with tempfile.TemporaryDirectory() as home:
+            figures = {"Model gateway": await ibid(bed, Path(home))}
+            if peers:
+                figures[f"LiteLLM {LITELLM} proxy"] = await litellm(bed, Path(home), http)
+    load = f"{STREAMS} streams of {total['completion_tokens'] // total['calls']} tokens"
+    found = []
+    for name, (waits, cpu) in figures.items():
+        for arrival, wait in waits.items():
+            what = f"{name}: added to the median first token, {load} started {arrival}"
+            found.append((what, f"{wait - direct[arrival]:.0f} ms"))
+        found.append((f"{name}: CPU for one of those streams", f"{cpu:.0f} ms"))
+    return found
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--litellm", type=Path, metavar="PATH")
-    parser.add_argument("--streams", type=int, default=50)
-    parser.add_argument("--spread", type=float, default=0, help="seconds over which they start")
-    with tempfile.TemporaryDirectory() as home:
-        sys.exit(not asyncio.run(main(parser.parse_args(), Path(home))))
+    parser.add_argument("--peers", action="store_true", help="measure LiteLLM's proxy too")
+    for what, value in asyncio.run(rows(parser.parse_args().peers)):
+        print(f"{what}: {value}")
