@@ -23,6 +23,7 @@ lint: .venv/developing
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/buf lint
+	$(BIN)/buf breaking --against tests/contract/baseline.binpb
 	$(BIN)/buf format --diff --exit-code
 	$(BIN)/python scripts/build_web.py --check
 
