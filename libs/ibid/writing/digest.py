@@ -16,7 +16,8 @@ from ibid.writing.repeats import Repeats
 _RERANKED = 30
 _CONTEXT = 0.3  # how much the score of its passage counts for a sentence
 _WHOLE = re.compile(r"""[.!;。！؟।]["'”’»)」]*$""")
-_ROW = re.compile(r"[^:;]{1,80}: [^;]*; [^:;]{1,80}: ")
+# A table's row, as file_parse words it. It is quoted whole, or its later cells lose their subject.
+_ROW = re.compile(r"^[^:;.\n]{1,80}: [^;\n]{0,400}; [^:;\n]{1,80}: .{0,500}$", re.MULTILINE)
 _TRAILING_MARKS = re.compile(r"(?:\s*\[\d+\])+$")
 _LEANS_BACK = re.compile(
     r"(?:He|She|It|They|His|Her|Its|Their|This|These|That|Those|Such|However|But|Instead)\b"
@@ -54,8 +55,8 @@ async def digest(assignment: Assignment, words: int, *, answer_first: bool) -> l
     worth = [scores.get(n, 0) + _CONTEXT * found.passage.score for n, found in enumerate(readable)]
     best = sorted(range(len(readable)), key=lambda n: -worth[n])
     # A digest is shorter than was asked before it is padded with what is beside the point.
-    floor = (0.5 if answer_first else 0.1) * max(worth, default=0)
-    best = best[:3] + [n for n in best[3:] if worth[n] >= floor]
+    sure, floor = (3, 0.5) if answer_first else (1, 0.25)
+    best = best[:sure] + [n for n in best[sure:] if worth[n] >= floor * worth[best[0]]]
     chosen = _choose(best, readable, words, Repeats(assignment.shown), with_lead=not answer_first)
     paragraphs = _paragraphs([readable[n] for n in chosen], regroup=not answer_first)
     first = max((claim.block + 1 for claim in assignment.shown), default=0)
@@ -66,9 +67,20 @@ async def digest(assignment: Assignment, words: int, *, answer_first: bool) -> l
     ]
 
 
+def leans_back(sentence: str) -> bool:
+    """Whether it makes sense only after the sentence before it."""
+    return bool(_LEANS_BACK.match(sentence))
+
+
 def _quotations(passages: Sequence[Passage]) -> Iterator[_Quotation]:
     for passage in passages:
-        for span in sentence_spans(passage.text):
+        rows = [Span(*row.span()) for row in _ROW.finditer(passage.text)]
+        prose = [
+            span
+            for span in sentence_spans(passage.text)
+            if not any(row.start <= span.start < row.end for row in rows)
+        ]
+        for span in sorted([*rows, *prose]):
             if folded(text := _TRAILING_MARKS.sub("", span.of(passage.text))):
                 yield _Quotation(passage, Span(span.start, span.start + len(text)))
 
@@ -89,7 +101,7 @@ def _choose(
     chosen: list[int] = []
     for n in best:
         group = [n]
-        if with_lead and _LEANS_BACK.match(quotations[n].text):
+        if with_lead and leans_back(quotations[n].text):
             if not (n and _adjacent(quotations[n - 1], quotations[n])):
                 continue
             group.insert(0, n - 1)

@@ -30,6 +30,7 @@ _INTENTS = {
     ),
     "factual": re.compile(
         r"^\W*(?:(?:in|by|on|at|for) )?(?:who|whom|when|where|which|what (?:is|was|year|date)"
+        r"|what do(?:es)? .* (?:mean|stand for)|define"
         r"|how (?:many|much|old|long|far|tall|big|high)|is|was|did|does)\b",
         re.IGNORECASE,
     ),

@@ -90,3 +90,18 @@ async def test_a_webhook_is_signed_and_tried_again_under_the_same_id(ibid):
     assert first["webhook-id"] == message_id
     assert headers["webhook-signature"] == signature(SECRET, message_id, sent_at, body)
     assert json.loads(body)["data"] == {"id": run.id, "state": "COMPLETE", "label": ""}
+
+
+async def test_a_digest_quotes_a_tables_row_whole(ibid):
+    table = """| Buoy | Meaning | Action |
+| --- | --- | --- |
+| red | The channel ends here. It is silted beyond. | keep left |
+| green | Deep water. | keep right |
+"""
+    files = await ibid.upload({"buoys.md": table})
+    asked = {"depth": Run.AUTO, "no_web": True, "attachments": files}
+    run = await ibid.research("What does a red buoy mean?", **asked)
+    assert run.depth == Run.QUICK
+    assert run.report.claims[0].text == (
+        "Buoy: red; Meaning: The channel ends here. It is silted beyond.; Action: keep left"
+    )

@@ -11,6 +11,7 @@ from ibid.v1.report_pb2 import Claim, Section
 from ibid.v1.run_pb2 import Agent
 from ibid.v1.section_research_pb2 import WriteSectionRequest
 from ibid.v1.synthesis_pb2 import ChatRequest, WritePartRequest
+from ibid.writing.digest import leans_back
 from ibid.writing.loop import words_of
 from ibid.writing.repeats import Repeats
 from ibid_services.orchestrator.durable import step
@@ -50,6 +51,7 @@ class _Drafting:
         sources = len({passage.source for passage in self.assignment.passages})
         self._agent = Agent(id=section.id, role=section.role, state=Agent.WRITING, sources=sources)
         self._name = draft_name(self.job, section.id)
+        self._dropped_last = False
 
     async def run(self) -> Draft:
         started = time.monotonic()
@@ -111,11 +113,17 @@ class _Drafting:
         claim.section = claim.section or self.assignment.section.id
         if claim.verdict == Claim.REJECTED:
             self.draft.rejected.append(claim)
-        elif self.quoted.admit(claim.text) or not self.draft.digest:
+        elif self._is_worth_showing(claim):
             claim.position = sum(shown.section == claim.section for shown in self.draft.claims)
             self.draft.claims.append(claim)
             if self.live:
                 await self.job.journal.show(self._name, [claim])
+
+    def _is_worth_showing(self, claim: Claim) -> bool:
+        """A digest drops what was quoted elsewhere, and with it whatever leans on that."""
+        orphaned = self._dropped_last and leans_back(claim.text)
+        self._dropped_last = (orphaned or not self.quoted.admit(claim.text)) and self.draft.digest
+        return not self._dropped_last
 
     async def _announce(self) -> None:
         if self.live:
