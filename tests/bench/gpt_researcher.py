@@ -7,7 +7,7 @@ import tempfile
 from statistics import fmean, median
 
 from tests.bench.processes import megabytes_in, peer
-from tests.stack import free_port
+from tests.stack import NOWHERE
 from tests.testbed import PROVIDER_KEY, running_testbed
 
 VERSION = "0.15.1"
@@ -30,7 +30,6 @@ asyncio.run(main())
 
 
 async def report(python, bed, topic):
-    nowhere = f"http://127.0.0.1:{free_port()}"
     with tempfile.TemporaryDirectory() as home:
         variables = {
             "HOME": home,
@@ -41,7 +40,7 @@ async def report(python, bed, topic):
             "RETRIEVER": "searx",
             "SEARX_URL": f"{bed.url}/searxng",
             # Whatever else it might call, telemetry included, meets a closed port.
-            **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), nowhere),
+            **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), NOWHERE),
             "NO_PROXY": "127.0.0.1",
         }
         pipes = dict.fromkeys(("stdout", "stderr"), asyncio.subprocess.PIPE)

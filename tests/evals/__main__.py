@@ -3,11 +3,11 @@
 import argparse
 import asyncio
 import json
-import os
 import sys
 from pathlib import Path
 
 from tests.evals import answers, citations, claims, grading, pages, parsing, ranking
+from tests.stack import real_provider
 
 BASELINE = Path(__file__).with_name("baseline.json")
 TOLERANCE = 0.02  # int8 arithmetic differs a little between processors
@@ -23,15 +23,9 @@ PARTS = {
 }
 
 
-def provider_variables(model):
-    """The keys and addresses in the environment, but only when a model was asked for."""
-    chosen = {k: v for k, v in os.environ.items() if k.endswith(("_API_KEY", "_BASE_URL"))}
-    return chosen | {"IBID_MODEL": model} if model else {}
-
-
 async def main(options):
     baseline, fallen = json.loads(BASELINE.read_text()), []
-    variables = provider_variables(options.model)
+    variables = real_provider(options.model) if options.model else {}
     print("| What | Score | Baseline |\n| --- | --- | --- |")
     for part in options.parts:
         for name, score in (await PARTS[part][1](options.data, variables)).items():
