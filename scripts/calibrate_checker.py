@@ -17,20 +17,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ibid.v1.evidence_pb2 import Passage
 from ibid.v1.report_pb2 import Claim
 from ibid_services.fact_check.cascade import Examination, decide, examine, quoted
 from ibid_services.fact_check.evidence import Excerpt
+from ibid_services.fact_check.flaws.edits import Comparison
 from ibid_services.fact_check.pacing import few_at_a_time
-from ibid_services.fact_check.scoring import CALIBRATION, Calibration, features
+from ibid_services.fact_check.scoring import CALIBRATION, Calibration, Entailment, features
 from ibid_services.fact_check.statement import Statement
 from ibid_services.fact_check.verbatim import quotation
 
+COLUMNS = ("AUROC", "balanced", "good passed", "bad passed", "good rejected", "bad rejected")
 FOLDS = 5
 FEWEST_ROWS_REPORTED = 100
 ROWS_OF_A_FULL_VOTE = 300
-BAD_CLAIMS_PASSED = 0.085  # the threshold is set to let no more than this share through
+BAD_CLAIMS_PASSED = 0.088  # the threshold is set to let no more than this share through
 FEATURE_PENALTY, VECTOR_PENALTY = 3, 1500
 
 
@@ -41,6 +44,12 @@ class Case:
     supported: bool
     found: Examination | None
     settled: Claim | None  # by quotation
+
+    @property
+    def reading(self) -> tuple[Comparison, Entailment] | None:
+        """What a score is worked out from, if the entailment model read this claim."""
+        found = self.found
+        return (found.comparison, found.model) if found and found.model else None
 
     def verdict(self, fitted: Calibration) -> Claim:
         if self.settled or not self.found:
@@ -54,10 +63,20 @@ async def read_case(dataset: str, line: str) -> Case:
     citation = quotation(claim, excerpts)
     found = None if citation else await examine(claim, excerpts)
     fold = zlib.crc32(row["group"].encode()) % FOLDS
-    return Case(dataset, fold, row["supported"], found, citation and quoted(citation))
+    return Case(dataset, fold, row["supported"], found, quoted(citation) if citation else None)
 
 
-def case_weights(cases: Sequence[Case]) -> np.ndarray:
+def rows_in(folder: Path) -> list[tuple[str, str]]:
+    """Each line, with the name of its data set."""
+    files = sorted(folder.glob("*.jsonl"))
+    return [(f.stem, line) for f in files for line in f.read_text("utf-8").split("\n") if line]
+
+
+async def read_cases(folder: Path) -> list[Case]:
+    return await few_at_a_time(read_case(*row) for row in rows_in(folder))
+
+
+def case_weights(cases: Sequence[Case]) -> NDArray[np.float64]:
     """Good and bad claims count equally within a data set, as do data sets that are not small."""
     sets = Counter(case.dataset for case in cases)
     classes = Counter((case.dataset, case.supported) for case in cases)
@@ -67,16 +86,15 @@ def case_weights(cases: Sequence[Case]) -> np.ndarray:
             for c in cases
         ]
     )
-    return weights / weights.mean()
+    return np.asarray(weights / weights.mean())
 
 
 def fit(cases: Sequence[Case]) -> Calibration:
     """Logistic regression with a ridge penalty, by Newton's method. The threshold is left at 0."""
-    cases = [case for case in cases if case.found and case.found.model]
-    named = [features(case.found.comparison, case.found.model) for case in cases]
-    raw = np.array(
-        [[*row.values(), *c.found.model.vector] for row, c in zip(named, cases, strict=True)]
-    )
+    cases = [case for case in cases if case.reading]
+    readings = [reading for case in cases if (reading := case.reading)]
+    named = [features(*reading) for reading in readings]
+    raw = np.hstack([[list(row.values()) for row in named], [m.vector for _, m in readings]])
     mean, spread = raw.mean(axis=0), raw.std(axis=0)
     mean[0], spread[0] = 0, 1  # the bias
     x, y = (raw - mean) / spread, np.array([case.supported for case in cases])
@@ -135,8 +153,7 @@ def lowest_threshold(cases: Sequence[Case], fits: Sequence[Calibration]) -> floa
 
 
 def show(title: str, table: dict[str, list[float]]) -> None:
-    columns = ["AUROC", "balanced", "good passed", "bad passed", "good rejected", "bad rejected"]
-    print(f"\n{title}\n{'':12}" + "".join(f"{column:>15}" for column in columns))
+    print(f"\n{title}\n{'':12}" + "".join(f"{column:>15}" for column in COLUMNS))
     for name, row in table.items():
         print(f"{name:12}" + "".join(f"{value:15.3f}" for value in row))
 
@@ -152,15 +169,9 @@ def show_reliability(cases: Sequence[Case], verdicts: Sequence[Claim]) -> None:
 
 async def main(folder: Path, write: bool) -> None:
     started = time.process_time()
-    cases = await few_at_a_time(
-        read_case(file.stem, line)
-        for file in sorted(folder.glob("*.jsonl"))
-        for line in file.read_text().split("\n")
-        if line
-    )
-    print(
-        f"{len(cases)} claims, {1000 * (time.process_time() - started) / len(cases):.0f} ms of CPU each"
-    )
+    cases = await read_cases(folder)
+    each = 1000 * (time.process_time() - started) / len(cases)
+    print(f"{len(cases)} claims, {each:.0f} ms of CPU each")
     fits = held_out(cases, lambda case: case.fold)
     threshold = lowest_threshold(cases, fits)
     verdicts = judged(cases, fits, threshold)

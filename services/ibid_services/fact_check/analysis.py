@@ -4,26 +4,26 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ibid.v1.report_pb2 import Citation, Claim
-from ibid_services.fact_check.evidence import Excerpt, coverage
+from ibid_services.fact_check.cascade import distortions
+from ibid_services.fact_check.evidence import Excerpt, closest, coverage, premise_for
 from ibid_services.fact_check.figures import Figure, figures_in, lacking
-from ibid_services.fact_check.flaws import Background, unknowns
+from ibid_services.fact_check.flaws.edits import Comparison
+from ibid_services.fact_check.flaws.unknowns import Background, unknowns
 from ibid_services.fact_check.statement import Statement
+from ibid_services.fact_check.wording import any_of
 
-
-def _any_of(phrases: str) -> str:
-    return "|".join(" ".join(phrase.split()) for phrase in phrases.split(";"))
-
-
-_INFERS = _any_of(
-    r"""(?:this|that|these|together,? these|all of this|the (?:evidence|sources|findings))(?: \w+)?
-    (?:suggests?|impl(?:y|ies)|indicates?|points? to|means?|highlights?|underscores?);
+_ALL_THIS = r"(?:this|that|these|together,? these|all of this|the (?:evidence|sources|findings))"
+_ALL_THIS += r"(?: \w+)?"
+_INFERS = any_of(
+    rf"""{_ALL_THIS} (?:suggests?|impl(?:y|ies)|indicates?|points? to);
     (?:dies|das) (?:deutet|legt|lässt|spricht); (?:cela|ceci) (?:suggère|indique|laisse);
     esto (?:sugiere|indica); (?:isso|isto) (?:sugere|indica); (?:ciò|questo) (?:suggerisce|indica);
     dit (?:suggereert|wijst); это (?:говорит|указывает|предполагает|свидетельствует|позволяет);
     这(?:表明|说明|意味着); これは.*示唆; このことは; 이는; يشير هذا; وهذا يشير; इससे"""
 )
-_SUMS_UP = _any_of(
-    """taken together; overall; on balance; in (?:sum|summary|short|conclusion); all in all;
+_SUMS_UP = any_of(
+    f"""{_ALL_THIS} (?:means?|highlights?|underscores?);
+    taken together; overall; on balance; in (?:sum|summary|short|conclusion); all in all;
     insgesamt; zusammengenommen; zusammenfassend; dans l['’]ensemble; globalement; pris ensemble;
     en (?:conjunto|general|resumen|résumé); em (?:conjunto|geral|suma); no geral; nel complesso;
     complessivamente; al met al; over het geheel; в целом; в совокупности; 总体; 总的来; 综合;
@@ -32,7 +32,8 @@ _SUMS_UP = _any_of(
 _OPENING = re.compile(rf"\W*(?:(?P<infers>{_INFERS})|{_SUMS_UP})(?![a-z])(?:,| that)?\s*", re.I)
 _JUDGES = re.compile(
     r"\b(?:suggests?|may|might|could|would|should|likely|unlikely|probably|appears?|seems?"
-    r"|depends?|best|better|worth|stronger|weaker|mixed|unclear|points? to)\b"
+    r"|depends?|best|better|worth|stronger|weaker|mixed|unclear|points? to|can|need|needs"
+    r"|importance|matters?|trade-offs?)\b"
 )
 # What someone said or found is a fact, however the sentence opens.
 _REPORTS = re.compile(
@@ -42,6 +43,7 @@ _REPORTS = re.compile(
     re.IGNORECASE,
 )
 _FROM_THE_EVIDENCE = 0.5
+_MOST_COUNTED = 3  # a writer may count "the three options" for itself
 _CONSTANTS = {100, 1000, 1e6, 1e9, 24, 52, 60, 365}
 
 
@@ -51,20 +53,27 @@ def inferred(claim: Statement) -> Statement | None:
     return Statement(claim.text[opening.end() :]) if opening else None
 
 
-def is_analysis(claim: Statement, texts: Sequence[Statement]) -> bool:
-    """An inference must say that it is one, and bring no figure, name or testimony of its own."""
+def is_analysis(claim: Statement, excerpts: Sequence[Excerpt], texts: Sequence[Statement]) -> bool:
+    """An inference says that it is one, brings no figure, name or testimony, and bends no fact."""
     opening = _OPENING.match(claim.text)
     if not opening or _REPORTS.search(claim.text):
         return False
+    rest = Statement(claim.text[opening.end() :])
     english = claim.english and all(text.english for text in texts)
     if any(flaw.fatal for flaw in unknowns(claim, texts, Background(), english)):
+        return False
+    known = (figure for text in texts for figure in text.figures)
+    if any(figure.value > _MOST_COUNTED for figure in lacking(rest.figures, known)):
+        return False
+    premise = premise_for(rest, closest(rest, excerpts, 2))
+    if premise and distortions(Comparison(rest, premise)):
         return False
     # "Overall" can stand before any fact, so what follows must be a judgement or a recap.
     return bool(
         opening["infers"]
         or not english
         or _JUDGES.search(claim.text)
-        or coverage(Statement(claim.text[opening.end() :]), texts) >= _FROM_THE_EVIDENCE
+        or coverage(rest, texts) >= _FROM_THE_EVIDENCE
     )
 
 

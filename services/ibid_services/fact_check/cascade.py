@@ -1,7 +1,7 @@
 """One claim against given passages, cheapest step first.
 
 1. `verbatim`: a faithful quotation is supported.
-2. `flaws`: figures and names are compared by value.
+2. `flaws`: figures, names, roles and qualifiers are compared with the source's.
 3. `scoring`: an entailment model reads the closest sentences.
 
 The fourth step, a provider's model, runs later on what stays doubtful: see `second_opinion`.
@@ -15,19 +15,27 @@ from ibid.cpu import compute
 from ibid.text.language import detect
 from ibid.v1.report_pb2 import Citation, Claim
 from ibid_services.fact_check.evidence import Excerpt, coverage, premise_for
-from ibid_services.fact_check.flaws import Background, Comparison, Flaw, unknowns
+from ibid_services.fact_check.flaws import Flaw
+from ibid_services.fact_check.flaws.amounts import misuses
+from ibid_services.fact_check.flaws.edits import Comparison
+from ibid_services.fact_check.flaws.qualifiers import overstatements
+from ibid_services.fact_check.flaws.roles import reversals
+from ibid_services.fact_check.flaws.unknowns import Background, unknowns
 from ibid_services.fact_check.scoring import Calibration, Entailment, calibration
 from ibid_services.fact_check.statement import Statement
 from ibid_services.fact_check.verbatim import quotation
 from ibid_services.fact_check.wording import without_connective
 
 _QUOTED_SCORE, _UNKNOWN_SCORE = 0.99, 0.4
-_VETO = 0.5  # a chance of contradiction that no score outweighs
+_VETO = 0.25  # a chance of contradiction that no score outweighs
 _SURELY_CONTRADICTS = 0.95
 # The model also calls unrelated sentences contradictory, so it rejects only what is this close.
 _SAME_TERMS, _SAME_ORDER = 0.7, 0.5
 _REWORDED_FAITHFULLY = 0.5
+# The model doubts many a sound long sentence, but its flat no to a short one can be trusted.
+_SHORT_CLAIM, _NOT_SAID = 16, 0.03
 _LEAST_OF_A_PROOF = 0.3
+_NOT_ALL_OF_IT = "The passage does not clearly say all of it."
 _NOTHING_ELSE = Background()
 
 
@@ -82,8 +90,18 @@ def _inspect(
     comparison = Comparison(claim, premise)
     english = claim.english and premise.said.english
     texts = [excerpt.text for excerpt in excerpts]
-    flaws = [*comparison.flaws(), *unknowns(claim, texts, background, english)]
+    flaws = [*distortions(comparison), *unknowns(claim, texts, background, english)]
     return Examination(comparison, sorted(flaws, key=lambda flaw: not flaw.fatal), english)
+
+
+def distortions(comparison: Comparison) -> list[Flaw]:
+    """The ways in which a claim bends what its source says."""
+    claim, premise = comparison.claim, comparison.premise
+    flaws = list(comparison.flaws())
+    if claim.english and premise.said.english:
+        for find in (reversals, overstatements, misuses):
+            flaws += find(claim, premise)
+    return flaws
 
 
 def decide(found: Examination, fitted: Calibration) -> Claim:
@@ -95,7 +113,7 @@ def decide(found: Examination, fitted: Calibration) -> Claim:
     elif score >= fitted.threshold:
         verdict, reason = Claim.SUPPORTED, "The passage says it in other words."
     else:
-        verdict, reason = Claim.UNCERTAIN, "The passage does not clearly say all of it."
+        verdict, reason = Claim.UNCERTAIN, _NOT_ALL_OF_IT
     citations = found.comparison.premise.citations()
     return Claim(verdict=verdict, score=score, citations=citations, reason=reason)
 
@@ -107,7 +125,7 @@ def withstands(found: Examination) -> bool:
     same_language = found.english or detect(claim.text) == detect(proof.text)
     return (
         not any(flaw.fatal for flaw in found.flaws)
-        and not any(comparison.flaws())
+        and not distortions(comparison)
         and not (found.model and found.model.contradicts >= _VETO)
         and (not same_language or coverage(claim, [proof]) >= _LEAST_OF_A_PROOF)
     )
@@ -130,4 +148,6 @@ def _objection(found: Examination) -> Flaw | None:
         return Flaw("It is no quotation, and the local checker's model is unavailable.")
     if model.contradicts >= _VETO or (comparison.rewords and model.entails < _REWORDED_FAITHFULLY):
         return Flaw("The passage may say something different.")
+    if len(comparison.claim.words) <= _SHORT_CLAIM and model.entails < _NOT_SAID:
+        return Flaw(_NOT_ALL_OF_IT)
     return None

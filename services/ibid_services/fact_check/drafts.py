@@ -11,7 +11,7 @@ from ibid.v1.report_pb2 import Claim
 from ibid_services.fact_check import analysis
 from ibid_services.fact_check.cascade import judge, quoted
 from ibid_services.fact_check.evidence import Excerpt, closest, coverage
-from ibid_services.fact_check.flaws import Background
+from ibid_services.fact_check.flaws.unknowns import Background
 from ibid_services.fact_check.statement import Statement, mentioned
 from ibid_services.fact_check.verbatim import quotation
 
@@ -55,8 +55,9 @@ async def _check(claim: Statement, cited: list[Excerpt], desk: Desk) -> Claim:
     ):
         return result
     result = await _with_repair(analysis.inferred(claim) or claim, cited, desk)
-    texts = desk.background.texts
-    if result.verdict == Claim.UNCERTAIN and await compute(analysis.is_analysis, claim, texts):
+    if result.verdict == Claim.UNCERTAIN and await compute(
+        analysis.is_analysis, claim, desk.excerpts, desk.background.texts
+    ):
         return Claim(verdict=Claim.ANALYSIS, reason="The writer's own inference from the evidence.")
     return result
 

@@ -21,11 +21,14 @@ _FIGURE = re.compile(
     | (?:\b(?P<qualifier>{units.QUALIFIER})\s)?
       (?P<minus>(?<![^\s(])[-−])?
       (?:(?P<currency>{units.CURRENCY})\s?)?
-      (?:(?P<digits>{_DIGITS})(?P<suffix>(?:st|nd|rd|th|['’]?s)\b)? | \b(?P<spelled>{units.SPELLED})\b)
+      (?:(?P<digits>{_DIGITS})(?P<suffix>(?:st|nd|rd|th|['’]?s)\b)?
+        | \b(?P<spelled>{units.SPELLED})\b)
       (?:[\s-]?(?P<scale>{units.SCALE}) | (?P<letter>(?-i:[kKMB]|m(?=\b)))\b)?
       (?:[\s-]?(?P<unit>{units.UNIT})(?![a-z²³2]))?""",
     re.IGNORECASE | re.VERBOSE,
 )
+# With "#" for the first figure. "From 3 to 5" is as often a change as a range.
+_SPAN = re.compile(r"between # and |(?<!from )#\s?(?:[-–—]|to)", re.IGNORECASE)
 _RANGE = re.compile(r"\s?(?:[-–—/]|to|and|or)\s?")
 
 
@@ -44,6 +47,8 @@ class Figure:
     # "about", "over" or "under".
     qualifier: str = ""
     spelled: bool = False
+    # Whether it is one end of "3 to 5 million".
+    in_range: bool = False
     # "1.200" is 1.2 in London and 1200 in Berlin.
     other_reading: float | None = None
 
@@ -94,7 +99,12 @@ def figures_in(text: str) -> list[Figure]:
     found = [figure for match in _FIGURE.finditer(text) for figure in _read(match)]
     for n, (low, high) in enumerate(pairwise(found.copy())):
         if _RANGE.fullmatch(text, low.end, high.start):
-            found[n : n + 2] = _as_range(low, high)
+            low, high = _as_range(low, high)
+            opening = text[max(0, low.start - len("between ")) : low.start]
+            spans = _SPAN.search(f"{opening}#{text[low.end : high.start]}")
+            if spans and low.kind == high.kind and low.value < high.value:
+                low, high = replace(low, in_range=True), replace(high, in_range=True)
+            found[n : n + 2] = low, high
     return found
 
 

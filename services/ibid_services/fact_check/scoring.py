@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ibid_services.fact_check.evidence import coverage
 from ibid_services.fact_check.figures import lacking
-from ibid_services.fact_check.flaws import Comparison
+from ibid_services.fact_check.flaws.edits import Comparison
 from ibid_services.fact_check.statement import mentioned
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
@@ -56,6 +56,8 @@ def features(comparison: Comparison, model: Entailment) -> dict[str, float]:
         "bias": 1,
         "entailment": math.log(model.entails / (model.neutral + model.contradicts)),
         "contradiction": math.log(model.contradicts / (model.neutral + model.entails)),
+        "surely_entails": model.entails,
+        "surely_contradicts": model.contradicts,
         "terms_held": coverage(claim, [premise.said]),
         "terms_lacked": math.log1p(len(claim.terms.difference(*(p.terms for p in passages)))),
         "pairs_held": len(shared_pairs) / max(1, len(pairs)),

@@ -16,7 +16,7 @@ from ibid_services.fact_check.cascade import judge
 from ibid_services.fact_check.crosscheck.report import cross_check
 from ibid_services.fact_check.drafts import Desk, check_sentence
 from ibid_services.fact_check.evidence import Excerpt
-from ibid_services.fact_check.flaws import Background
+from ibid_services.fact_check.flaws.unknowns import Background
 from ibid_services.fact_check.pacing import few_at_a_time
 from ibid_services.fact_check.statement import Statement
 

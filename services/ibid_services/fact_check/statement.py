@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _WORD = re.compile(
 )
 _SPELLING = str.maketrans({"’": "'", "−": "-"})
 _OPENS_A_CLAUSE = re.compile(r"[.!?:;|•\"“‘(\n]")
+_ENDS_A_CLAUSE = re.compile(r"[,;:—–()|]\s|\s[-–(]|—|[.!?]\W*\s")
+_CONTRASTS = frozenset(("but", "while", "whereas", "although", "though"))
 _SHORTEST_ROOT = 4
 
 
@@ -29,6 +32,11 @@ class Word(NamedTuple):
     key: str  # equal for words that differ only in case or typography
     start: int
     end: int
+
+    @property
+    def term(self) -> str:
+        """Its stem. Empty for a function word or a number."""
+        return _term(self.key)
 
 
 class Statement:
@@ -43,6 +51,22 @@ class Statement:
     @cached_property
     def keys(self) -> list[str]:
         return [word.key for word in self.words]
+
+    @cached_property
+    def clauses(self) -> list[list[Word]]:
+        """Its words, parted at punctuation and at words such as "but"."""
+        clauses: list[list[Word]] = []
+        end = 0
+        for word in self.words:
+            if (
+                not end
+                or word.key in _CONTRASTS
+                or _ENDS_A_CLAUSE.search(self.text, end, word.start)
+            ):
+                clauses.append([])
+            clauses[-1].append(word)
+            end = word.end
+        return clauses
 
     @cached_property
     def term_list(self) -> list[str]:
@@ -123,11 +147,20 @@ def root(key: str) -> str:
 
 
 def mentioned(name: list[Word], mentions: frozenset[str]) -> float:
-    """The share of a name's words that a text holds. "WHO" and its full form count as each other."""
+    """The share of a name's words that a text holds. "WHO" and its full form count alike."""
     if len(name) > 1 and "".join(word.key[0] for word in name) in mentions:
         return 1
     held = (root(w.key) in mentions or (w.text.isupper() and f"={w.key}" in mentions) for w in name)
     return sum(held) / len(name)
+
+
+def terms_of(words: Iterable[Word]) -> set[str]:
+    return {word.term for word in words} - {""}
+
+
+@lru_cache(maxsize=1 << 15)
+def _term(key: str) -> str:
+    return next((term for term in terms(key) if not term[0].isdigit()), "")
 
 
 def _key(word: str) -> str:

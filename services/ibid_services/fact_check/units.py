@@ -68,7 +68,7 @@ _UNITS: dict[str, dict[str, float]] = {
 _QUALIFIERS = {
     "about|around|roughly|approximately|nearly|almost|some|estimated|close to": "about",
     "more than|over|at least|above|exceed(?:s|ed|ing)?": "over",
-    "less than|fewer than|under|at most|below|up to": "under",
+    "less than|fewer than|under|at most|below|up to|can reach|as (?:much|many|high) as": "under",
 }
 
 _MONTHS = "January February March April May June July August September October November December"

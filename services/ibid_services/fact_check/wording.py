@@ -5,28 +5,38 @@ from collections.abc import Iterable
 from itertools import permutations
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-PRONOUNS = _set("he she it they his her its their this these that those such")
-NEGATIONS = _set(
+def any_of(listed: str) -> str:
+    """Patterns that are parted by semicolons, and may be wrapped, as one pattern."""
+    return "|".join(" ".join(phrase.split()).replace(" |", "|") for phrase in listed.split(";"))
+
+
+def phrases(listed: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{any_of(listed)})\b", re.IGNORECASE)
+
+
+PRONOUNS = word_set("he she it they his her its their this these that those such")
+NEGATIONS = word_set(
     """not no never none neither nor nobody nothing cannot without
     nicht kein keine keinen keiner nie pas jamais aucun aucune nunca ningún ninguna não niet geen
     не нет ни 不 没 未 無 无"""
 )
 # Words that deny with no "not", so that a paraphrase may rightly put one in their place.
-DENIALS = _set(
+DENIALS = word_set(
     """fail fails failed failure lack lacks lacked lacking unable unlikely refuse refused refuses
     deny denied denies reject rejected rejects false falsely untrue myth misconception debunked
     disproved disproven refuted wrongly mistakenly incorrectly erroneously hardly rarely seldom
     non absent absence free impossible unknown unclear little few"""
 )
-CONDITIONS = _set("if unless provided providing assuming except whether until only suppose")
-HEDGES = _set(
+CONDITIONS = word_set("if unless provided providing assuming except whether until only suppose")
+HEDGES = word_set(
     """may might could would possibly perhaps probably likely allegedly alleged reportedly
     supposedly purportedly rumored rumoured claim claims claimed believe believed believes thought
-    speculated hypothesized predicted predicts expected expects projected plans planned proposed"""
+    speculated hypothesized predicted predicts expected expects projected plans planned proposed
+    argue argues argued insist insists insisted said says according mice rats vitro"""
 )
 
 _POLES = """increase increases increased rise rises rose risen raise raises raised grew grows /
@@ -36,7 +46,7 @@ _POLES = """increase increases increased rise rises rose risen raise raises rais
     improves improved / worsens worsened; safe / unsafe dangerous; effective / ineffective;
     legal / illegal; succeeded / failed; approved / rejected; before / after; won / lost"""
 OPPOSITES = {
-    word: _set(other)
+    word: word_set(other)
     for poles in _POLES.split(";")
     for one, other in permutations(poles.split("/"))
     for word in one.split()

@@ -14,7 +14,7 @@ from ibid_services.fact_check.cascade import judge
 from ibid_services.fact_check.crosscheck.second_opinion import second_opinion
 from ibid_services.fact_check.crosscheck.witnesses import Witnesses
 from ibid_services.fact_check.evidence import Excerpt
-from ibid_services.fact_check.flaws import Background
+from ibid_services.fact_check.flaws.unknowns import Background
 from ibid_services.fact_check.pacing import few_at_a_time
 from ibid_services.fact_check.statement import Statement, mentioned
 
@@ -64,9 +64,9 @@ async def _on_passage(said: Statement, excerpt: Excerpt, shelf: Shelf) -> Claim:
     verdict.text = said.text
     # A search also finds pages that say a like thing of something else.
     subject = said.capitalized[:2]
-    if verdict.verdict == Claim.REJECTED and subject:
-        if mentioned(subject, title.mentions | excerpt.text.mentions) < 1:
-            verdict.verdict = Claim.UNCERTAIN
+    off_subject = subject and mentioned(subject, title.mentions | excerpt.text.mentions) < 1
+    if verdict.verdict == Claim.REJECTED and off_subject:
+        verdict.verdict = Claim.UNCERTAIN
     return verdict
 
 

@@ -17,7 +17,7 @@ from ibid_services.fact_check.audit.citing import Cited, Document
 from ibid_services.fact_check.audit.shelf import Shelf
 from ibid_services.fact_check.crosscheck.second_opinion import second_opinion
 from ibid_services.fact_check.drafts import Desk, Sentence, check_sentence
-from ibid_services.fact_check.flaws import Background
+from ibid_services.fact_check.flaws.unknowns import Background
 from ibid_services.fact_check.pacing import few_at_a_time
 from ibid_services.fact_check.statement import Statement
 

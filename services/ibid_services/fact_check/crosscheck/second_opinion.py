@@ -21,7 +21,7 @@ from ibid.writing.generation import ask
 from ibid.writing.prompts import material, render
 from ibid_services.fact_check.cascade import examine, withstands
 from ibid_services.fact_check.evidence import Excerpt
-from ibid_services.fact_check.flaws import Background
+from ibid_services.fact_check.flaws.unknowns import Background
 from ibid_services.fact_check.scoring import calibration
 from ibid_services.fact_check.statement import Statement
 from ibid_services.fact_check.verbatim import sentences_holding

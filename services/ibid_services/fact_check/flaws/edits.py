@@ -1,6 +1,6 @@
-"""The second step: faults that can be seen with no model, in figures, names and small words."""
+"""A figure, a name or a "not" that was changed in wording otherwise taken from the source."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -9,17 +9,12 @@ from typing import NamedTuple
 from ibid.text.stop_words import STOP_WORDS
 from ibid_services.fact_check.evidence import Premise
 from ibid_services.fact_check.figures import Figure, lacking
+from ibid_services.fact_check.flaws import Flaw
 from ibid_services.fact_check.statement import Statement, Word, mentioned
-from ibid_services.fact_check.wording import CONDITIONS, DENIALS, HEDGES, is_negation, negations
+from ibid_services.fact_check.wording import DENIALS, is_negation, negations
 
 _NEAR_COPY = 0.7  # the share of a claim's words that stand in its source, in the same order
 _SHORT_EDIT = 4
-
-
-class Flaw(NamedTuple):
-    reason: str
-    # A fatal flaw rejects the claim. Any other only keeps it from being supported.
-    fatal: bool = False
 
 
 class Edit(NamedTuple):
@@ -27,34 +22,6 @@ class Edit(NamedTuple):
 
     written: list[Word]
     original: list[Word]
-
-
-class Background(NamedTuple):
-    """What else the writer saw. It can excuse a figure or a name, but it proves nothing."""
-
-    texts: Sequence[Statement] = ()
-    # A passage need not repeat the subject, if the question names it.
-    subject: Sequence[Statement] = ()
-    # Whether the writer saw nothing more. If not, a claim is rejected only when contradicted.
-    complete: bool = True
-
-
-def unknowns(
-    claim: Statement, texts: Sequence[Statement], background: Background, english: bool
-) -> Iterator[Flaw]:
-    """Figures and names that the texts lack. One that the background lacks too was made up."""
-    for figure in lacking(claim.figures, (f for text in texts for f in text.figures)):
-        seen = [f for text in (*texts, *background.texts) for f in text.figures]
-        excused = any(figure.follows_from(f) or figure.has_digits_of(f) for f in seen)
-        reason = f"The evidence does not give the figure “{figure.text}”."
-        yield Flaw(reason, fatal=background.complete and not excused and not figure.minor)
-    for name in claim.names if english else ():  # other languages spell and capitalize otherwise
-        if not any(mentioned(name, text.mentions) for text in (*texts, *background.subject)):
-            # The evidence may well have the long form of "UK" or "EV" without capitals.
-            short_form = all(word.text.rstrip("s").isupper() for word in name)
-            excused = short_form or any(mentioned(name, text.mentions) for text in background.texts)
-            reason = f"The evidence does not mention “{claim.spelling(name)}”."
-            yield Flaw(reason, fatal=background.complete and not excused)
 
 
 @dataclass(frozen=True)
@@ -96,8 +63,6 @@ class Comparison:
             if len(edit.written) <= _SHORT_EDIT >= len(edit.original):
                 yield from self._changed_name(edit)
                 yield from self._changed_polarity(edit)
-            if self.near_copy:
-                yield from self._dropped_qualifier(edit)
         yield from self._changed_figures()
 
     def _changed_figures(self) -> Iterator[Flaw]:
@@ -159,25 +124,14 @@ class Comparison:
         written, original = ([word.key for word in side] for side in edit)
         if negations(written) == negations(original) or {"only", "or"} & {*written, *original}:
             return  # "not only" and "whether or not" deny nothing
+        if "unless" in (*self.claim.keys, *self.source.keys):
+            return  # it may have become "if not"
         if negations(self.claim.keys) != negations(self.source.keys) and self.near_copy:
             # With any other change beside it, "not cheap" may have become "expensive".
             others = {k for k in written + original if not is_negation(k)} - STOP_WORDS["en"]
             verb_forms = len({key[:3] for key in others}) <= 1 and not DENIALS & others
             if verb_forms and self._inside(edit):
                 yield Flaw("The source says the opposite.", fatal=not others or len(others) == 2)
-
-    def _dropped_qualifier(self, edit: Edit) -> Iterator[Flaw]:
-        dropped = [word.key for word in edit.original if word.text != "May"]
-        vital = CONDITIONS - {"only", "until"}
-        if self._inside(edit) and len(dropped) <= _SHORT_EDIT:
-            vital |= HEDGES
-        elif dropped[-1:] == ["that"]:  # "It is a myth that", "Nobody has shown that"
-            vital |= HEDGES | DENIALS | {key for key in dropped if is_negation(key)}
-        elif dropped[:1] in (["only"], ["until"]) or dropped in (["no"], ["not"]):
-            vital |= {dropped[0]}
-        kept = (CONDITIONS | HEDGES | {"when", "can"}).intersection(self.claim.keys)
-        if (lost := [key for key in dropped if key in vital]) and not kept:
-            yield Flaw(f"The source qualifies this with “{lost[0]}”.")
 
     def _inside(self, edit: Edit) -> bool:
         """Whether the edit is within the part of the source that the claim follows."""
