@@ -3,6 +3,7 @@
 Every score is absolute, from 0 to 1: the best of several irrelevant texts still scores near 0.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -37,20 +38,31 @@ class Collection(NamedTuple):
 
 
 class Bm25:
-    """An inverted index over texts, each given as its terms."""
+    """An inverted index over texts, each given as its terms.
 
-    def __init__(self, texts: Iterable[Sequence[str]], within: Collection | None = None) -> None:
+    Given their `lengths`, the texts may leave out the terms that will not be asked for.
+    """
+
+    def __init__(
+        self,
+        texts: Iterable[Sequence[str]],
+        within: Collection | None = None,
+        lengths: Sequence[int] | None = None,
+    ) -> None:
         numbers: dict[str, int] = defaultdict(count().__next__)
-        rows = [np.fromiter(map(numbers.__getitem__, text), np.int64, len(text)) for text in texts]
-        lengths = np.array([len(row) for row in rows], np.int64)
-        self._numbers, self._size, self._within = dict(numbers), len(rows), within
+        uses, sizes = array("q"), []
+        for text in texts:
+            uses.extend(map(numbers.__getitem__, text))
+            sizes.append(len(text))
+        self._numbers, self._size, self._within = dict(numbers), len(sizes), within
         # One sort groups the (term, text) pairs by term, and counts the repeats of each.
-        pairs = np.concatenate([lengths[:0], *rows]) << 32 | np.arange(len(rows)).repeat(lengths)
+        pairs = np.frombuffer(uses, np.int64) << 32 | np.arange(len(sizes)).repeat(sizes)
         pairs, repeats = np.unique(pairs, return_counts=True)
         self._starts = np.searchsorted(pairs >> 32, np.arange(len(numbers) + 1))
         self._texts = (pairs & 0xFFFFFFFF).astype(np.int32)
-        mean_length = within.mean_length if within else lengths.sum() / max(1, len(rows))
-        relative = lengths[self._texts] / mean_length
+        whole = np.array(lengths or sizes, np.int64)
+        mean_length = within.mean_length if within else whole.sum() / max(1, len(sizes))
+        relative = whole[self._texts] / mean_length
         damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative)
         self._weights = (repeats * (_SATURATION + 1) / (repeats + damping)).astype(np.float32)
 

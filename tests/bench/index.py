@@ -9,9 +9,11 @@ place of embeddings. Queries are embedded and reranked by the real models.
 import argparse
 import asyncio
 import itertools
-import resource
+import multiprocessing
+import re
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -31,7 +33,8 @@ from tests.stack import running, settings_for
 
 OWNER = "reader"
 PER_DOCUMENT = 100
-QUERIES = 100
+PASSAGES = 100_000
+QUERIES = 60
 
 random = np.random.default_rng(0)
 # Each is one or two tokens to the models, as real words are.
@@ -65,48 +68,64 @@ def add_document(db, shelf, name):
     embedding.save(db, shelf, ids, unit_vectors(len(ids)))
 
 
-async def measure(label, call):
+async def measure(what, call):
     wall, cpu = [], []
     for _ in range(QUERIES + 1):
         query, started = f"What is {phrase(6)}?", (time.perf_counter(), time.process_time())
         await call(query)
         wall.append(1000 * (time.perf_counter() - started[0]))
         cpu.append(1000 * (time.process_time() - started[1]))
-    for clock, (first, *rest) in (("wall", wall), ("CPU here", cpu)):
-        p50, p95 = np.percentile(rest, [50, 95])
-        print(f"{label}, {clock}: first {first:.0f} ms, then p50 {p50:.1f}, p95 {p95:.1f}")
+    waited, worked = (np.percentile(times[1:], 95) for times in (wall, cpu))
+    return what, f"p95 {waited:.0f} ms ({worked:.0f} ms of CPU); the first took {wall[0]:,.0f} ms"
+
+
+def peak_memory():
+    """In MB. `getrusage` would count the peak of the process that started this one."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) >> 10
 
 
 async def benchmark(home, variables, size):
     database = await open_database(settings_for(home, **variables), "library")
     workspace = await database.write(workspaces.create, OWNER, "large")
     shelf = await database.read(workspaces.find, OWNER, workspace.id)
-    started = time.perf_counter()
     for n in range(size // PER_DOCUMENT):
         await database.write(add_document, shelf, f"{n}.txt")
-    print(f"made and stored {size:,} passages in {time.perf_counter() - started:.0f} s")
     await database.write(lambda db: database.is_sqlite or db.execute(text("ANALYZE")))
 
     index = MemoryIndex() if database.is_sqlite else PostgresIndex()
-    await measure(
-        "candidates",
+    first_stage = await measure(
+        f"Candidates among {size:,} passages",
         lambda query: database.read(candidates.find, index, shelf, query, unit_vectors(1)[0], 10),
     )
     index.forget(shelf.id)
     database.close()
     async with running(home, SERVICES, **variables) as host:
-        await measure("reranked, by gRPC", lambda query: User(host, OWNER).search(shelf.id, query))
-    print(f"peak memory here: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
+        search = await measure(
+            f"A reranked search of {size:,} passages",
+            lambda query: User(host, OWNER).search(shelf.id, query),
+        )
+    return [first_stage, search, (f"Peak memory at {size:,} passages", f"{peak_memory():,} MB")]
+
+
+def run(size, postgres):
+    with ExitStack() as stack:
+        variables = {}
+        if postgres:
+            variables["IBID_DATABASE_URL"] = stack.enter_context(running_postgres()).new_database()
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        return asyncio.run(benchmark(home, variables, size))
+
+
+async def rows() -> list[tuple[str, str]]:
+    """In a process of its own, so that the memory is the index's."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return await asyncio.wrap_future(process.submit(run, PASSAGES, False))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--passages", type=int, default=100_000)
+    parser.add_argument("--passages", type=int, default=PASSAGES)
     parser.add_argument("--postgres", action="store_true")
     options = parser.parse_args()
-    with ExitStack() as stack:
-        variables = {}
-        if options.postgres:
-            variables["IBID_DATABASE_URL"] = stack.enter_context(running_postgres()).new_database()
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        asyncio.run(benchmark(home, variables, options.passages))
+    for row in run(options.passages, options.postgres):
+        print(*row, sep=": ")

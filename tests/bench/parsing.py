@@ -1,16 +1,12 @@
 """How fast files are read, and whether the cost grows in step with their size.
 
-    python -m tests.bench.parsing
-
-Times are taken at the caller, over gRPC, and include the start of a worker.
+Times are the processor time of the worker, and include its start.
 """
 
-import asyncio
 import io
 import random
 import resource
 import tempfile
-import time
 from pathlib import Path
 
 import pypdfium2
@@ -39,7 +35,7 @@ def book(pages):
     return file.getvalue()
 
 
-def rows(count):
+def ports(count):
     return [["Port", "Year", "Tonnes"], *([f"Pier {n}", 1900 + n % 99, n] for n in range(count))]
 
 
@@ -52,8 +48,8 @@ def word(count):
 CASES = [
     ("pdf", "pages", 200, book),
     ("docx", "paragraphs", 2000, word),
-    ("xlsx", "rows", 10_000, lambda count: workbook(Ports=rows(count))),
-    ("csv", "rows", 20_000, lambda n: "\n".join(",".join(map(str, row)) for row in rows(n))),
+    ("xlsx", "rows", 10_000, lambda count: workbook(Ports=ports(count))),
+    ("csv", "rows", 20_000, lambda n: "\n".join(",".join(map(str, row)) for row in ports(n))),
     ("md", "paragraphs", 2000, lambda count: "\n\n".join(paragraphs(count))),
     ("txt", "paragraphs", 5000, lambda count: "\n\n".join(paragraphs(count))),
 ]
@@ -64,24 +60,19 @@ def workers_cpu():
     return used.ru_utime + used.ru_stime
 
 
-async def measure(name, data):
-    """Seconds on the clock, and of the worker's processor time."""
+async def seconds_to_read(name, data):
     before = workers_cpu()
     with tempfile.TemporaryDirectory() as home:
         async with running(Path(home), ["file_parse"]) as host:
-            started = time.perf_counter()
             await parse(host, name, data)
-            took = time.perf_counter() - started
-    return took, workers_cpu() - before
+    return workers_cpu() - before
 
 
-async def main():
+async def rows() -> list[tuple[str, str]]:
+    measured = []
     for kind, unit, usual, make in CASES:
-        for count in (usual // 10, usual, usual * 10):
-            took, cpu = await measure(f"a.{kind}", make(count))
-            times = f"{took:6.2f} s{cpu:6.2f} s of CPU{count / cpu:9,.0f} a CPU second"
-            print(f"{kind:5}{count:>8,} {unit:11}{times}")
-
-
-if __name__ == "__main__":
-    asyncio.run(main())
+        once, tenfold = [await seconds_to_read(f"a.{kind}", make(n)) for n in (usual, 10 * usual)]
+        what = f"Reading {kind.upper()}, {usual:,} and {10 * usual:,} {unit}"
+        rate = f"{10 * usual / tenfold:,.0f} {unit} a second"
+        measured.append((what, f"{once:.1f} s and {tenfold:.1f} s of CPU: {rate}"))
+    return measured

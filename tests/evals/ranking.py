@@ -1,33 +1,29 @@
-"""nDCG@10 of workspace search, beside plain BM25 and the ranking that fresh pages get.
+"""nDCG@10 of workspace search, beside that of plain BM25.
 
-    python -m tests.evals.ranking FOLDER... [--home PATH] [--postgres]
-
-A folder has `corpus.jsonl` ({id, title, text}) and either `queries.jsonl` ({text, relevant}) or
-`questions.jsonl` ({question, gold}). With `--home`, a second run need not embed again.
+A set's folder has `corpus.jsonl` ({id, title, text}) and either `queries.jsonl` ({text, relevant})
+or `questions.jsonl` ({question, gold}).
 """
 
-import argparse
-import asyncio
 import json
 import math
 import tempfile
-from contextlib import ExitStack, suppress
 from pathlib import Path
 from statistics import mean
 
-from ibid.errors import AlreadyExists
-from ibid.ranking import Bm25, best_first, rank
+from ibid.ranking import Bm25, best_first
 from ibid.text.language import detect
 from ibid.text.terms import terms
-from tests.postgres import running_postgres
 from tests.services.library.user import SERVICES, User
 from tests.stack import running
 
+ENGLISH = ["retrieval/cranfield", "qa/hotpotqa", "qa/musique"]
+OTHER_LANGUAGES = ["qa/xquad_de", "qa/xquad_ru", "qa/xquad_zh"]
+MOST_QUERIES = 300
 GAINS = [1 / math.log2(place + 2) for place in range(10)]
 
 
 def read_lines(path):
-    return [json.loads(line) for line in path.read_text().split("\n") if line]
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
 def read_set(folder):
@@ -46,43 +42,28 @@ def ndcg(names, relevant):
     return sum(gain for gain, name in ranked if name in relevant) / sum(GAINS[: len(relevant)])
 
 
-async def evaluate(user, folder, most):
+async def evaluate(user, folder):
     files, queries = read_set(folder)
     names, texts = list(files), list(files.values())
-    with suppress(AlreadyExists):
-        await user.CreateWorkspace(name=folder.name)
-    [workspace] = (await user.ListWorkspaces(name=folder.name)).workspaces
-    await user.add(workspace.id, files)
-    language = detect(" ".join(texts))
+    workspace, language = await user.workspace(files), detect(" ".join(texts))
     bm25 = Bm25(terms(text, language) for text in texts)
-    scores = []
-    for query, relevant in queries[:: math.ceil(len(queries) / most)]:
-        rankings = (
-            [names[n] for n in best_first(bm25.scores(terms(query, language)), 10)],
-            [names[n] for n, _ in await rank(query, texts, 20)],
-            [passage.file_name for passage in await user.search(workspace.id, query, 20)],
-        )
-        scores.append([ndcg(ranking, relevant) for ranking in rankings])
-    return len(scores), [mean(column) for column in zip(*scores, strict=True)]
+    ours, plain = [], []
+    for query, relevant in queries[:: math.ceil(len(queries) / MOST_QUERIES)]:
+        found = await user.search(workspace, query, 20)
+        ours.append(ndcg([passage.file_name for passage in found], relevant))
+        by_words = best_first(bm25.scores(terms(query, language)), 10)
+        plain.append(ndcg([names[n] for n in by_words], relevant))
+    return mean(ours), mean(plain)
 
 
-async def main(options):
-    with ExitStack() as stack:
-        home = options.home or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        variables = {}
-        if options.postgres:
-            variables["IBID_DATABASE_URL"] = stack.enter_context(running_postgres()).new_database()
-        async with running(home, SERVICES, **variables) as host:
-            print(f"{'':12} queries   BM25  pages  workspace")
-            for folder in options.folders:
-                count, scores = await evaluate(User(host, "reader"), folder, options.most)
-                print(f"{folder.name:12} {count:7}", *(f"{s:6.3f}" for s in scores), flush=True)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--home", type=Path)
-    parser.add_argument("--postgres", action="store_true")
-    parser.add_argument("--most", type=int, default=1000, help="queries per folder")
-    asyncio.run(main(parser.parse_args()))
+async def scores(data: Path) -> dict[str, float]:
+    found = {}
+    with tempfile.TemporaryDirectory() as home:
+        async with running(Path(home), SERVICES) as host:
+            for name in (*ENGLISH, *OTHER_LANGUAGES):
+                found[name] = await evaluate(User(host, "reader"), data / name)
+    table = {"nDCG@10, mean of the English sets": mean(found[name][0] for name in ENGLISH)}
+    for name, (ours, plain) in found.items():
+        table[f"nDCG@10, {Path(name).name}"] = ours
+        table[f"nDCG@10, {Path(name).name}, BM25 alone"] = plain
+    return table

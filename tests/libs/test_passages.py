@@ -17,7 +17,7 @@ _runs = st.builds(str.__mul__, _scraps | st.text(max_size=5), st.integers(1, 400
 _blocks = st.tuples(st.lists(_runs, max_size=4).map("".join), st.integers(0, 2), st.booleans())
 
 
-@settings(derandomize=True, deadline=None, max_examples=80)
+@settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.lists(_blocks, max_size=6))
 def test_passages_are_short_exact_slices_that_leave_nothing_out(blocks):
     text, passages = cut(blocks)

@@ -61,3 +61,10 @@ async def test_scores_are_absolute(texts, answered, unanswered):
 
 async def test_no_texts_give_no_ranking():
     assert await rank("anything", [], keep=5) == []
+
+
+def test_texts_cut_down_to_the_query_score_as_they_do_whole():
+    texts, query = [["a", "b", "a", "c"], ["b"], ["c", "c", "d"], []], ["a", "c"]
+    cut_down = [[term for term in text if term in query] for text in texts]
+    index = Bm25(cut_down, lengths=[len(text) for text in texts])
+    assert list(index.matches(query)) == list(Bm25(texts).matches(query))

@@ -14,6 +14,7 @@ _PAIRED = f"{UNSPACED}\uac00-\ud7af"
 _INDIC = "\u0900-\u0963\u0971-\u0dff"  # `\w` leaves out these scripts' vowel signs
 _PAIRED_RUN = re.compile(f"([{_PAIRED}]+)")
 _WORD = re.compile(rf"\d+(?:\.\d+)+|(?:[^\W_]+|[{_INDIC}])+")
+_ASCII_WORD = re.compile(r"[0-9]+(?:\.[0-9]+)+|[a-z0-9]+")
 _CHINESE_STOP_WORD = re.compile(CHINESE_STOP_WORDS)
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -32,6 +33,8 @@ def terms(text: str, language: str = "") -> list[str]:
     scripts speak for themselves. A query matches a text only if both were given the same one.
     """
     language = stemming(language)
+    if text.isascii():  # most is, and needs none of the care below
+        return [s for word in _ASCII_WORD.findall(text.lower()) if (s := _stem(word, language))]
     found: list[str] = []
     for n, run in enumerate(_PAIRED_RUN.split(unicodedata.normalize("NFKC", text).lower())):
         if n % 2:

@@ -11,6 +11,8 @@ _WORD = re.compile(r"\w+")
 
 def count_words(text: str) -> int:
     """Where a script has no spaces, two characters count as a word."""
+    if text.isascii():
+        return len(text.split())
     spaced, characters = _UNSPACED_CHARACTER.subn(" ", text)
     return len(spaced.split()) + (characters + 1) // 2
 

@@ -18,7 +18,6 @@ _INVISIBLE = re.compile(
     "\ud800-\uf8ff\ufeff\ufffe\uffff]"
 )
 _LIGATURE = re.compile("[\ufb00-\ufdf1\ufe70-\ufefc]+")
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
 
 
@@ -63,11 +62,6 @@ def visible(text: str) -> str:
 def tidy(text: str) -> str:
     """One line, with single spaces."""
     return " ".join((text if text.isascii() and text.isprintable() else visible(text)).split())
-
-
-def raised(text: str) -> str:
-    """A superscript. Left on the line, it would turn ten to the sixth into 106."""
-    return text.translate(_RAISED) if re.fullmatch(r"[-+−]?\d+(,\d+)*", text.strip()) else text
 
 
 def iso_date(stamp: str) -> str:

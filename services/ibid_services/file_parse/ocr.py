@@ -103,7 +103,8 @@ class Scanner:
 
     def warnings(self) -> list[str]:
         return [
-            f"The picture of {page_list(pages)} was not read. {why}"
+            f"{f'The picture of {page_list(pages)}' if any(pages) else 'A picture'} was not read. "
+            f"{why}"
             for why, pages in self._unread.items()
         ]
 

@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice, pairwise, zip_longest
+from itertools import chain, groupby, islice, pairwise
 from statistics import median_high
 from typing import NamedTuple
 
+from ibid.text.rows import row_text, spread, stacked
 from ibid.v1.file_parse_pb2 import Block
 
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,'’/:-]*(?:[eE][-+]?\d+)?\W{0,3}")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{2,4}){0,2}")
 _UNIT = re.compile(r"[(\[].{1,12}[)\]]|[$€£¥%°].{0,4}|[kMG]?(?:g|m|W|Wh)|USD|EUR|GBP")
+_NO_VALUE = re.compile(
+    r"n[./]?[ad]\.?|nan|nil|none|null|tb[acd]|unknown|missing|absent|pending|closed|free"
+    r"|not .*|#.+",
+    re.IGNORECASE,
+)
 _LOOKAHEAD_ROWS = 40
 _LABEL_CHARACTERS = 200
 _LAYOUT_CELL_CHARACTERS = 1000
@@ -20,6 +26,7 @@ class Row(NamedTuple):
     # A cell that spans columns or rows is repeated in each.
     cells: Sequence[str]
     links: Sequence[Block.Link] = ()
+    merged: bool = False
 
 
 class Cell(NamedTuple):
@@ -48,35 +55,28 @@ def are_labels(cells: Iterable[str]) -> bool:
     )
 
 
-def row_text(names: Sequence[str], cells: Sequence[str]) -> str:
-    pairs = zip_longest(names, cells, fillvalue="")
-    if not names:
-        return "; ".join(cell for cell in cells if cell)
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
-
-
-def stacked(headers: Sequence[Sequence[str]]) -> list[str]:
-    """One name for each column of a header that takes several rows."""
-    columns = zip_longest(*headers, fillvalue="")
-    return [" ".join(filter(None, dict.fromkeys(column))).rstrip(":") for column in columns]
-
-
 def sheet(rows: Iterable[Row], page: int = 0) -> Iterator[Block]:
     """A grid with titles above it and empty rows in it, and perhaps more tables below."""
     rest = _noting_gaps(rows)
     opening = list(islice(rest, _LOOKAHEAD_ROWS))
     start, end = _header_rows([row.cells for row, _ in opening])
+    header = [row.cells for row, _ in opening[start:end]]
+    if start and len(header) == 1 and (groups := _groups(opening[start - 1][0].cells, header[0])):
+        header, start = [groups, *header], start - 1
     for row, _ in opening[:start]:
         yield _caption(row, page)
-    names = stacked([row.cells for row, _ in opening[start:end]])
+    names = stacked(header)
     above: Sequence[str] = ()
+    # Where every row is followed by an empty one, a gap announces nothing.
+    spaced = len(opening) > end + 1 and all(after_gap for _, after_gap in opening[end:])
     apart = False
     for row, after_gap in chain(opening[end:], rest):
-        apart = apart or after_gap
-        if len(names) > 1 and row.cells[0] and _is_lone(row.cells):
+        apart = apart or (after_gap and not spaced)
+        lone = _is_lone(row.cells) if row.merged else not any(row.cells[1:])
+        if len(names) > 1 and row.cells[0] and lone:
             yield _caption(row, page)
             continue
-        if apart and _names_numbers(row.cells, above):
+        if apart and _names_numbers(row.cells, above, names):
             if 2 * sum(map(bool, row.cells)) <= sum(map(bool, above)):  # the next table's caption
                 yield _caption(row, page)
                 continue
@@ -152,14 +152,26 @@ def _header_rows(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
     return start, start + 1 + two_rows
 
 
-def _names_numbers(cells: Sequence[str], above: Sequence[str]) -> bool:
-    """Whether names stand where the table above has its numbers."""
+def _groups(above: Sequence[str], names: Sequence[str]) -> list[str]:
+    """CSV cannot merge cells, so the name over several like columns stands in the first alone."""
+    filled = [name for name in names if name]
+    if len(set(filled)) == len(filled) or len(set(above) - {""}) < 2:
+        return []
+    groups = [""]
+    for cell in above:
+        groups.append(cell or groups[-1])
+    return groups[1:]
+
+
+def _names_numbers(cells: Sequence[str], above: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether names, written like those of the table above, stand where it has its numbers."""
     if not are_labels(cells):
         return False
     under = [cell for cell, over in zip(cells, above, strict=False) if cell and is_number(over)]
-    placeholders = {"n/a", "na", "nan", "none", "null", "tbd", "unknown"}
+    if all(map(str.islower, under)) and not any(map(str.islower, names)):
+        return False
     return bool(under) and all(
-        any(map(str.isalnum, cell)) and cell.lower() not in placeholders for cell in under
+        any(map(str.isalnum, cell)) and not _NO_VALUE.fullmatch(cell) for cell in under
     )
 
 
@@ -172,13 +184,7 @@ def _are_pairs(grid: Sequence[Row]) -> bool:
 
 
 def _spread(rows: Sequence[Sequence[Cell]]) -> Iterator[Row]:
-    hanging: dict[int, tuple[str, int]] = {}  # by column: a text, and the last row that it spans
-    for number, row in enumerate(rows):
-        texts: list[str] = []
-        for cell in (*row, Cell((), columns=0)):
-            while (held := hanging.get(len(texts))) and held[1] >= number:
-                texts.append(held[0])
-            for _ in range(cell.columns):
-                hanging[len(texts)] = cell.text, number + cell.rows - 1
-                texts.append(cell.text)
-        yield Row(texts, [link for cell in row for block in cell.blocks for link in block.links])
+    texts = spread(((cell.text, cell.columns, cell.rows) for cell in row) for row in rows)
+    for row, cells in zip(rows, texts, strict=True):
+        links = [link for cell in row for block in cell.blocks for link in block.links]
+        yield Row(cells, links, merged=any(cell.columns > 1 for cell in row))

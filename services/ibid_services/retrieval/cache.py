@@ -18,7 +18,7 @@ _KEEP_SECONDS = 24 * 3600
 _FRESH_SECONDS = 15 * 60
 _MOST_BYTES = 2 << 20
 # Part of every key, so that entries in an earlier form are never read.
-_FORMAT = 1
+_FORMAT = 2
 
 _codecs: dict[type, TypeAdapter[tuple[float, Any]]] = {}
 

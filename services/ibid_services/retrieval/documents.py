@@ -1,8 +1,11 @@
 """A page as it was read, and as it is ranked."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ibid.text.passages import cut
@@ -28,7 +31,8 @@ class Fetched:
 
 class Candidate(NamedTuple):
     passage: Passage
-    terms: list[str]
+    terms: Counter[str]
+    length: int  # in terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,11 @@ class Document:
     candidates: list[Candidate]
     # Empty for a file, whose snapshot the library has already.
     text: str = ""
+
+    @cached_property
+    def passages_with(self) -> Counter[str]:
+        """How many of its passages have each term."""
+        return Counter(chain.from_iterable(candidate.terms for candidate in self.candidates))
 
     def snapshot(self) -> Snapshot:
         return Snapshot(text=self.text, source=self.source)
@@ -61,4 +70,5 @@ def page_document(fetched: Fetched, hit: Hit, language: str) -> Document:
 
 
 def candidates(passages: Iterable[Passage], language: str) -> list[Candidate]:
-    return [Candidate(passage, terms(passage.text, language)) for passage in passages]
+    found = ((passage, terms(passage.text, language)) for passage in passages)
+    return [Candidate(passage, Counter(own), len(own)) for passage, own in found]

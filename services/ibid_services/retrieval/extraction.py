@@ -6,6 +6,8 @@ from typing import Any
 
 from ibid.text.decoding import decode
 from ibid.text.passages import Block
+from ibid.text.rows import row_text
+from ibid_services.retrieval.markup import spell_out
 
 _FURNITURE = [
     # trafilatura takes these for text when a page has little else.
@@ -45,6 +47,7 @@ def from_html(data: bytes, url: str) -> Article:
     scholarly = bool(tree.xpath("//meta[@name='citation_doi' or @name='citation_journal_title']"))
     # The extensive search guesses, from any year that it sees.
     published = find_date(tree, extensive_search=False, original_date=True, url=url)
+    spell_out(tree)
     found: Any = bare_extraction(tree, fast=True, include_comments=False, prune_xpath=_FURNITURE)
     blocks = [block for block in _blocks(found.body) if block.text] if found else []
     return Article(blocks, title, published or "", scholarly)
@@ -85,14 +88,16 @@ def _rows(table: Any) -> Iterator[Block]:
     names: list[str] = []
     for row in table.iterchildren("row"):
         cells = [_tidy(" ".join(cell.itertext())) for cell in row]
-        if len(cells) == 1:  # a table used for layout
-            yield from _blocks(row[0])
-        elif row.getnext() is not None and all(cell.get("role") == "head" for cell in row):
+        if cells and not any(cells[1:]):
+            yield from _blocks(row[0])  # a caption, or a table used for layout
+        elif row.getnext() is not None and _is_header(row, cells):
             names = cells
         else:
-            labels = names if len(names) == len(cells) else [""] * len(cells)
-            pairs = zip(labels, cells, strict=True)
-            yield Block("; ".join(f"{name}: {c}" if name else c for name, c in pairs if c))
+            yield Block(row_text(names, cells))
+
+
+def _is_header(row: Any, texts: list[str]) -> bool:
+    return all(cell.get("role") == "head" for cell, text in zip(row, texts, strict=True) if text)
 
 
 def _tidy(text: str) -> str:

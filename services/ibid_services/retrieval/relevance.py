@@ -5,10 +5,10 @@ Words decide nearly everything, since they cost a hundredth of what the cross-en
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from heapq import nlargest
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -65,8 +65,11 @@ class Coverage:
     enough: bool
 
     @classmethod
-    def of(cls, question: Question, vocabulary: Counter[str]) -> "Coverage":
-        spelt = {term: term if term in vocabulary else "" for term in question.subject}
+    def of(cls, question: Question, vocabulary: Sequence[Counter[str]]) -> "Coverage":
+        spelt = {
+            term: term if any(term in part for part in vocabulary) else ""
+            for term in question.subject
+        }
         missing = [term for term, found in spelt.items() if not found]
         spelt |= {term: _respelt(term, vocabulary) for term in missing[:_MOST_RESPELT]}
         known = [term for term in spelt.values() if term]
@@ -78,8 +81,8 @@ class Coverage:
 def best_wording(request: GatherRequest, documents: list[Document]) -> tuple[Question, Coverage]:
     """The question, or what stands for it, whichever the documents cover best."""
     language = request.scope.language
-    vocabulary = Counter(term for d in documents for term in terms(d.source.title, language))
-    vocabulary.update(chain.from_iterable(c.terms for d in documents for c in d.candidates))
+    titles = Counter(term for d in documents for term in terms(d.source.title, language))
+    vocabulary = [titles, *(document.passages_with for document in documents)]
     texts = [request.focus] if request.hop and request.focus else []
     texts.append(request.question)
     if translated := translations(request):
@@ -108,7 +111,7 @@ async def rank_pages(
     focus = terms(" ".join([request.focus, *request.queries]), language)
     shortlist = await compute(_matched, pages, dwelling, subject, focus)
     # Common words turn up somewhere in any pages, so finding them all proves nothing by itself.
-    together = any(set(question.subject).issubset(entry.candidate.terms) for entry in shortlist)
+    together = any(set(question.subject) <= entry.candidate.terms.keys() for entry in shortlist)
     likely = coverage.enough and (given or together or max(dwelling) >= _DEVOTED / 2)
     if (likely and coverage.whole) or await _is_borne_out(question, subject, shortlist, likely):
         return await _reranked(request, shortlist)
@@ -127,13 +130,15 @@ def _matched(
     entries = [(candidate, page) for page in pages for candidate in page.candidates]
     if not (entries and subject):
         return []
-    index = Bm25(candidate.terms for candidate, _ in entries)
+    asked = subject.union(focus)
+    uses = ([t for t in c.terms.keys() & asked for _ in range(c.terms[t])] for c, _ in entries)
+    index = Bm25(uses, lengths=[candidate.length for candidate, _ in entries])
     fit = index.matches(sorted(subject))
     if focus:
         fit = (1 - _FOCUS_WEIGHT) * fit + _FOCUS_WEIGHT * index.matches(focus)
     sizes = [len(page.candidates) for page in pages]
     on_subject = (np.array(dwelling) / (max(dwelling) or 1)).repeat(sizes)
-    shares = np.array([len(subject.intersection(c.terms)) / len(subject) for c, _ in entries])
+    shares = np.array([len(c.terms.keys() & subject) / len(subject) for c, _ in entries])
     quality = np.array([page.source.quality for page in pages]).repeat(sizes)
     scores = fit * (0.4 + 0.6 * np.maximum(on_subject, shares)) * (0.8 + 0.2 * quality)
     scores[(on_subject < _ON_SUBJECT) & (shares <= _SELF_EVIDENT)] = 0
@@ -144,8 +149,7 @@ def _matched(
 
 def _dwelling(page: Document, subject: set[str], language: str) -> float:
     """A word that runs through a page is what it is about, and several in passing are not."""
-    passages_with = Counter(term for c in page.candidates for term in subject.intersection(c.terms))
-    shares = [count / (len(page.candidates) + 1) for count in passages_with.values()]
+    shares = [page.passages_with[term] / (len(page.candidates) + 1) for term in sorted(subject)]
     titled = not subject.isdisjoint(terms(page.source.title, language))
     return min(math.hypot(*shares) * (1.5 if titled else 1), _DEVOTED)
 
@@ -154,7 +158,7 @@ async def _is_borne_out(
     question: Question, subject: set[str], shortlist: list[Scored], likely: bool
 ) -> bool:
     """Where the words leave doubt, the cross-encoder reads the passages that hold most of them."""
-    held = {e.passage.text: len(subject.intersection(e.candidate.terms)) for e in shortlist}
+    held = {e.passage.text: len(e.candidate.terms.keys() & subject) for e in shortlist}
     texts = nlargest(3, held, key=held.__getitem__)
     shares = [_UNDECIDED if likely else min(1, held[t] / len(question.subject)) for t in texts]
     scores = await rerank(question.text, texts, np.array(shares), WORDS_ALONE)
@@ -178,9 +182,10 @@ async def _reranked(request: GatherRequest, shortlist: list[Scored]) -> list[Sco
     return lifted + tail
 
 
-def _respelt(term: str, vocabulary: Counter[str]) -> str:
+def _respelt(term: str, vocabulary: Sequence[Counter[str]]) -> str:
     """Search engines forgive a slip of the finger, so a word that recurs may be the one meant."""
     if len(term) < 5 or not term.isalpha():
         return ""
-    alike = [word for word, uses in vocabulary.items() if uses > 2 and word[:2] == term[:2]]
-    return next(iter(get_close_matches(term, alike, 1, _MISSPELT)), "")
+    alike = {word for part in vocabulary for word in part if word.startswith(term[:2])}
+    recurring = [word for word in alike if sum(part[word] for part in vocabulary) > 1]
+    return next(iter(get_close_matches(term, recurring, 1, _MISSPELT)), "")

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import zipfile
 
 import docx
 import office_oxide
@@ -41,12 +42,15 @@ def saved(document):
     return file.getvalue()
 
 
-def word_file(body):
-    """From the XML of its body."""
+def word_file(body, numbering=""):
+    """From the XML of its body, and of its lists."""
     document = docx.Document()
     compatibility = 'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
-    parsed = parse_xml(f"<w:body {nsdecls('w')} {compatibility}>{body}</w:body>")
+    parsed = parse_xml(f"<w:body {nsdecls('w', 'm')} {compatibility}>{body}</w:body>")
     document.element.body[:0] = list(parsed)
+    if numbering:
+        lists = parse_xml(f"<w:numbering {nsdecls('w')}>{numbering}</w:numbering>")
+        document.part.numbering_part.element[:] = list(lists)
     return saved(document)
 
 
@@ -60,3 +64,11 @@ def workbook(merges=(), **sheets):
     for merge in merges:
         writer.merge_cells(0, *merge)
     return writer.to_bytes()
+
+
+def with_parts(package, parts):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(package)) as old, zipfile.ZipFile(file, "w") as new:
+        for name, data in ({name: old.read(name) for name in old.namelist()} | parts).items():
+            new.writestr(name, data)
+    return file.getvalue()

@@ -48,3 +48,8 @@ def test_numbers_and_latin_words_keep_their_order_in_a_line_that_runs_leftwards(
 def test_the_letters_of_an_arabic_ligature_are_put_back_in_order():
     characters = [Piece("س", 10, 15), Piece("ا", 5, 10), Piece("ل", 5, 10), Piece("م", 0, 5)]
     assert [word.text for word in words_in_order(characters, 10)] == ["سلام"]
+
+
+def test_a_page_of_two_short_lines_has_no_running_head():
+    lines = [Line([Piece(text, 0, 40)], top, 10) for text, top in (("Annex", 0), ("1947", 12))]
+    assert "1947" in " ".join(block.text for block in arrange([Page(1, lines)]))

@@ -1,10 +1,20 @@
+import io
 from pathlib import Path
 
 import docx
 import office_oxide
+import pytest
 
 from ibid_services.synthesis.exports import render
-from tests.services.file_parse.making import saved, word_file, workbook
+from tests.services.file_parse.making import (
+    SENTENCES,
+    needs_tesseract,
+    picture,
+    saved,
+    with_parts,
+    word_file,
+    workbook,
+)
 from tests.services.file_parse.parsing import parse, texts
 from tests.services.synthesis.exports.reports import WORDS, a_run
 
@@ -122,4 +132,87 @@ async def test_each_slide_is_a_page_even_after_an_empty_one(host):
     assert [(b.page, b.text, b.heading) for b in blocks] == [
         (1, "Plan", True),
         (3, "Dredging starts in June.", False),
+    ]
+
+
+async def test_signs_equations_and_struck_text_are_read_as_a_reader_sees_them(host):
+    def math(tag, *inside):
+        return f"<m:{tag}>{''.join(inside)}</m:{tag}>"
+
+    one, two = (math("r", math("t", text)) for text in ("1", "x+2"))
+    equation = math("oMath", math("f", math("num", one), math("den", two)))
+    micro = run("m", '<w:rFonts w:ascii="Symbol"/>')
+    at_most = '<w:r><w:sym w:font="Symbol" w:char="F0A3"/></w:r>'
+    dose = f"{at_most}{run('10', '<w:strike/>')}{run('5 ')}{micro}{run('g')}"
+    found = await texts(host, "a.docx", word_file(f"<w:p>{dose}</w:p><w:p>{equation}</w:p>"))
+    assert found == ["≤5 μg", "(1/(x+2))"]
+
+
+async def test_clauses_have_the_numbers_that_word_shows(host):
+    forms = [("upperRoman", "%1."), ("decimal", "%1.%2"), ("lowerLetter", "(%3)"), ("bullet", "o")]
+    levels = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:numFmt w:val="{form}"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for n, (form, text) in enumerate(forms)
+    )
+    numbering = f"""<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>
+<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>
+<w:num w:numId="2"><w:abstractNumId w:val="0"/>
+<w:lvlOverride w:ilvl="0"><w:startOverride w:val="9"/></w:lvlOverride></w:num>"""
+    body = "".join(
+        f'<w:p><w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{name}"/></w:numPr></w:pPr>'
+        f"{run('Term')}</w:p>"
+        for name, depth in zip("111111122", "012230100", strict=True)
+    )
+    labels = ["I.", "I.1", "(a)", "(b)", "", "II.", "II.1", "IX.", "X."]
+    found = await texts(host, "a.docx", word_file(body, numbering))
+    assert found == [f"{label} Term".strip() for label in labels]
+
+
+@needs_tesseract
+async def test_a_scan_pasted_into_a_document_or_a_slide_is_read(host):
+    scan, document, deck = picture(SENTENCES[1]), docx.Document(), office_oxide.PptxWriter()
+    document.add_picture(io.BytesIO(scan))
+    deck.add_slide_image(deck.add_slide(), scan, "png", 0, 0, 10**6, 10**6)
+    assert await texts(host, "a.docx", saved(document)) == [SENTENCES[1]]
+    assert await texts(host, "a.pptx", deck.to_bytes()) == [SENTENCES[1]]
+
+
+def one_cell(cell, code="General"):
+    space = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    styles = f"""<styleSheet {space}><numFmts><numFmt numFmtId="164" formatCode='{code}'/></numFmts>
+<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></styleSheet>"""
+    sheet = f"""<worksheet {space}><sheetData><row r="2"><c r="Z2"><v>7</v></c>
+<c r="AA2" s="1"{cell}</c></row></sheetData></worksheet>"""
+    return with_parts(workbook(S=[]), {"xl/styles.xml": styles, "xl/worksheets/sheet1.xml": sheet})
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (0.125, "0%", "12.5%"),
+        (12, '0"%"', "12%"),
+        (-1234.5, '"$"#,##0;("$"#,##0)', "-$1234.5"),
+        (9, "#,##0.00 [$€-407]", "€9"),
+        (9, "[$CHF] 0", "CHF 9"),
+        (9, "[$-409]0", "9"),
+        (501, "00000", "00501"),
+        (1.5, "[h]:mm", "36:00:00"),
+    ],
+)
+async def test_a_number_keeps_the_signs_that_its_cell_shows(host, value, code, shown):
+    data = one_cell(f"><v>{value}</v>", code)
+    assert await texts(host, "a.xlsx", data) == ["S", f"7; {shown}"]
+
+
+async def test_a_formula_saved_without_its_result_is_reported(host):
+    unsaved = await parse(host, "a.xlsx", one_cell("><f>Z2*2</f><v/>"))
+    assert "saved without their results" in unsaved.warnings[0]
+    assert not (await parse(host, "a.xlsx", one_cell(' t="str"><f>""</f><v></v>'))).warnings
+
+
+async def test_an_old_workbook_keeps_its_percentages_beside_merged_cells(host):
+    data = (Path(__file__).parent / "growth.xls").read_bytes()
+    assert (await texts(host, "a.xls", data))[1:] == [
+        "Port: Oslo; Town: Oslo; Growth: 12.5%; Ratio: 0.125"
     ]

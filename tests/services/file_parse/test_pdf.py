@@ -3,6 +3,7 @@ import io
 import pypdf
 import pytest
 import typst
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, read_object
 
 from ibid.errors import UnreadableFile
 from tests.services.file_parse.making import SENTENCES, needs_tesseract, pdf, picture
@@ -116,3 +117,40 @@ async def test_a_picture_of_text_among_text_is_read(host, tmp_path):
 async def test_a_picture_without_text_is_refused(host):
     with pytest.raises(UnreadableFile, match=r"No text was found in disc\.png"):
         await parse(host, "disc.png", picture("#rect(width: 6cm, height: 2cm, fill: gray)"))
+
+
+async def test_a_table_with_many_empty_cells_keeps_its_columns(host):
+    rows = [
+        ["Region", "2022", "2023", "Note"],
+        ["North", "12", "", "shut"],
+        ["South", "", "34", "new"],
+        ["East", "5", "6", ""],
+    ]
+    cells = ", ".join(f"[{cell}]" for row in rows for cell in row)
+    assert await texts(
+        host, "a.pdf", pdf(f"#table(columns: 4, inset: (x: 12pt, y: 5pt), {cells})")
+    ) == [
+        "Region: North; 2022: 12; Note: shut",
+        "Region: South; 2023: 34; Note: new",
+        "Region: East; 2022: 5; 2023: 6",
+    ]
+
+
+async def test_what_was_filled_in_or_typed_on_a_page_is_read(host):
+    writer, file = pypdf.PdfWriter(clone_from=io.BytesIO(pdf("Application."))), io.BytesIO()
+    common = "/Type /Annot /Rect [50 50 200 70]"
+    entries = [
+        "/Subtype /Widget /FT /Tx /T (f1) /TU (Income:) /V (52000)",
+        "/Subtype /Widget /FT /Tx /T (Empty)",
+        "/Subtype /Widget /FT /Btn /T (Single) /V /Off /AS /Off",
+        "/Subtype /FreeText /Contents (Paid in May.)",
+    ]
+    added = [
+        writer.add_annotation(0, read_object(io.BytesIO(f"<< {common} {entry} >>".encode()), None))
+        for entry in entries
+    ]
+    fields = ArrayObject(each.indirect_reference for each in added[:3])
+    writer.root_object[NameObject("/AcroForm")] = DictionaryObject({NameObject("/Fields"): fields})
+    writer.write(file)
+    found = await texts(host, "a.pdf", file.getvalue())
+    assert found == ["Application.", "Income: 52000", "Paid in May."]

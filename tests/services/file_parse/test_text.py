@@ -2,6 +2,7 @@ import csv
 import io
 import random
 import textwrap
+from email.message import EmailMessage
 
 import pytest
 
@@ -127,3 +128,63 @@ async def test_json_keeps_its_keys_and_its_numbers_as_written(host):
     expected = ["port: Oslo; fee: 1.50", "ships › name: Fram; tags: old, oak"]
     assert await texts(host, "a.json", data) == expected
     assert await texts(host, "a.jsonl", '{"a": 1}\n{"a": true}\n') == ["a: 1", "a: true"]
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        ('Part,Size\n"Pipe,12\nNail,3\n', ['Part: "Pipe; Size: 12', "Part: Nail; Size: 3"]),
+        (
+            "Firm,Sales\nA,900\nB,800\nC,1,200\n",
+            ["Firm: A; Sales: 900", "Firm: B; Sales: 800", "C; 1; 200"],
+        ),
+        ("Fee\n1,5\n2,5\n", ["Fee", "1,5", "2,5"]),
+        ("Name\nSmith, John\nDoe, Jane\n", ["Name", "Smith, John", "Doe, Jane"]),
+        ("State,Capital\nMonaco,Monaco\n", ["State: Monaco; Capital: Monaco"]),
+        (
+            "Name,Mark\nA,1\n\nB,ill\nC,3\n",
+            ["Name: A; Mark: 1", "Name: B; Mark: ill", "Name: C; Mark: 3"],
+        ),
+        (
+            ",2022,,2023,\nPort,In,Out,In,Out\nOslo,1,2,3,4\n",
+            ["Port: Oslo; 2022 In: 1; 2022 Out: 2; 2023 In: 3; 2023 Out: 4"],
+        ),
+    ],
+)
+async def test_an_untidy_table_never_puts_a_value_under_the_wrong_name(host, data, expected):
+    assert await texts(host, "a.csv", data) == expected
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r", "\r\n", "\r\r\n"])
+async def test_markdown_that_only_looks_like_markup_is_kept(host, line_end):
+    lines = ["A List<String> holds 2*3*4 <b>items</b>.", "", "<script> is a tag.", "", "The end."]
+    found = " ".join(await texts(host, "a.md", line_end.join(lines)))
+    assert found == "A List<String> holds 2*3*4 items. <script> is a tag. The end."
+
+
+async def test_a_page_keeps_its_fractions_and_what_follows_its_end(host):
+    half = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
+    old = '<span style="text-decoration: line-through">9</span>'
+    page = f"<html><body><p>Pay {old}8 and {half}.</p></body></html><p>Signed.</p>"
+    assert await texts(host, "a.html", page) == ["Pay 8 and (1)/(2).", "Signed."]
+
+
+async def test_the_fields_of_xml_do_not_run_together(host):
+    xml = '<?xml version="1.0"?><table><year>19</year><count>47</count></table>'
+    assert await texts(host, "a.xml", xml) == [xml]
+
+
+async def test_a_message_or_a_web_archive_is_decoded_and_names_what_it_left_out(host):
+    message = EmailMessage()
+    message.set_content("<p>The fee is 1200 €.</p>", "html", cte="quoted-printable")
+    assert await texts(host, "a.doc", bytes(message)) == ["The fee is 1200 €."]
+    message["To"] = "ada@port.example"
+    message.add_attachment(b"%PDF-", "application", "pdf", filename="terms.pdf")
+    read = await parse(host, "a.eml", bytes(message))
+    assert [block.text for block in read.blocks] == ["To: ada@port.example", "The fee is 1200 €."]
+    assert "terms.pdf was not read" in read.warnings[0]
+
+
+async def test_a_json_record_keeps_its_details_and_a_list_its_places(host):
+    data = '[{"name": "Oslo", "size": {"people": 7}, "years": [1, null, 3]}]'
+    assert await texts(host, "a.json", data) == ["name: Oslo; size › people: 7; years: 1, null, 3"]

@@ -57,9 +57,8 @@ async def test_recall_holds_for_any_share_of_the_vectors(database, filled, size,
     assert np.mean(recalls) >= least
 
 
+@pytest.mark.parametrize("installation", ["postgresql"], indirect=True, scope="session")
 async def test_only_a_large_workspace_is_searched_through_hnsw(database, filled):
-    if database.is_sqlite:
-        pytest.skip("SQLite's index always compares every vector")
     index = PostgresIndex(exact_up_to=100)
     walks = text("SELECT pg_stat_get_xact_numscans('library_vectors_vector_idx'::regclass)")
 

@@ -114,3 +114,20 @@ def test_papers_and_official_sites_rank_above_the_rest_and_blogs_below():
     ]
     priors = [quality_of(f"https://{host}/page") for host in hosts]
     assert priors == sorted(set(priors), reverse=True)
+
+
+def test_a_number_never_runs_into_a_superscript_or_a_struck_price():
+    text = '<p>In 1990<sup><a href="#n">3</a></sup> its 10<sup>6</sup> lamps cost <s>9</s>8.</p>'
+    assert read(page("Lights", *BODY, text))[-1] == "In 1990³ its 10⁶ lamps cost 8."
+
+
+def test_cells_that_span_rows_or_columns_name_the_right_values():
+    table = """<table><tr><th colspan=3>Lamps
+<tr><th rowspan=2>Port<th colspan=2>Range<tr><th>1990<th>2000
+<tr><td rowspan=2>Oslo<td>1<td>2<tr><td>3<td>4<tr><th>Bodø<td><td>9</table>"""
+    assert read(page("Lights", *BODY, table))[len(BODY) :] == [
+        "Lamps",
+        "Port: Oslo; Range 1990: 1; Range 2000: 2",
+        "Port: Oslo; Range 1990: 3; Range 2000: 4",
+        "Port: Bodø; Range 2000: 9",
+    ]

@@ -9,6 +9,7 @@ from ibid_services.file_parse.document import MEGABYTE, Document, Job
 
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\x00|MM\x00\*|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _PDF = re.compile(rb"(?:\A|[\r\n]|\xef\xbb\xbf)\s*%PDF-\d")
+_MIME = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?MIME-Version:", re.IGNORECASE)
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _UNPACKED_PER_FILE_BYTE = 10
 _READERS = {"docx": "word", "doc": "office", "ppt": "office", "pptx": "office"}
@@ -38,7 +39,7 @@ def kind_of(data: bytes, job: Job) -> str:
         return "pdf"
     if data.startswith(b"{\\rtf"):
         raise unsupported(job, "in Rich Text Format, which Ibid does not read")
-    return "text"
+    return "mime" if _MIME.match(data[:20_000]) else "text"
 
 
 def _kind_of_package(data: bytes, job: Job) -> str:

@@ -1,10 +1,10 @@
 """CSV and its relatives."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from statistics import mean
 
@@ -13,6 +13,8 @@ from ibid_services.file_parse.tables import Row, sheet
 
 _SEPARATORS = "\t;|,"  # on a tie the comma loses, since it also serves as a decimal mark
 _DECLARATION = re.compile(r'"?sep=(.)"?\n', re.I)  # Excel's way to name the separator
+_LINE = re.compile(r".*\n|.+")
+_ONE_VALUE = re.compile(r"\W?\d[\d.]*(?:,\d+|(?:,\d{3})+(?:\.\d+)?)|[^,;|\t]+, [^,;|\t]+")
 _SAMPLE_ROWS = 100
 
 
@@ -20,6 +22,8 @@ def separator(sample: str, *, expected: bool) -> str:
     """The character that cuts most lines into the same number of cells, if this is a table."""
     if declared := _DECLARATION.match(sample):
         return declared[1]
+    if _is_one_column(sample):
+        return ""
     agreement = {mark: _agreement(sample, mark, expected) for mark in _SEPARATORS}
     best = max(agreement, key=agreement.__getitem__)
     return best if agreement[best] > (0 if expected else 0.7) else ""
@@ -32,8 +36,28 @@ def read_delimited(text: str, separator: str) -> Document:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    """A stray quotation mark costs only its own line, and does not swallow those that follow."""
     csv.field_size_limit(len(text) + 1)
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    lines, start = _LINE.findall(text), 0
+    while start < len(lines):
+        reader, done = read(map(lines.__getitem__, range(start, len(lines))), strict=True), 0
+        try:
+            for row in reader:
+                done = reader.line_num
+                yield row
+            return
+        except csv.Error:
+            line = lines[start + done]
+            yield from read([line], quoting=csv.QUOTE_NONE) if line.count('"') % 2 else read([line])
+            start += done + 1
+
+
+def _is_one_column(sample: str) -> bool:
+    """Under a header that has no comma, `1,5` is one number and `Smith, John` is one name."""
+    header, *lines = sample.strip().split("\n", _SAMPLE_ROWS)[:_SAMPLE_ROWS]
+    cut = [line for line in lines if not set(_SEPARATORS).isdisjoint(line)]
+    return set(_SEPARATORS).isdisjoint(header) and all(map(_ONE_VALUE.fullmatch, cut))
 
 
 def _agreement(sample: str, separator: str, expected: bool) -> float:

@@ -6,8 +6,10 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from ibid.text.rows import span
+from ibid.text.superscripts import raised
 from ibid.v1.file_parse_pb2 import Block
-from ibid_services.file_parse.document import Document, iso_date, raised, visible
+from ibid_services.file_parse.document import Document, iso_date, visible
 from ibid_services.file_parse.formats.plain import paragraphs
 from ibid_services.file_parse.inline import Runs
 from ibid_services.file_parse.tables import Cell, table
@@ -26,6 +28,7 @@ _UNSEEN = {
     "strike",
     "rt",
     "rp",
+    "annotation",
 }
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {
@@ -34,9 +37,17 @@ _BLOCKS = _HEADINGS | {
     *("hr", "legend", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td"),
     *("th", "tr", "ul"),
 }
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
 _DATES = "//meta[@property='article:published_time' or @name='date']/@content"
-_WIDEST_SPAN = 100
+# A browser shows what follows these, and libxml2 drops it.
+_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.I)
+_FORMULA = {
+    "mfrac": "({})/({})",
+    "msup": "{}^({})",
+    "mroot": "({})^(1/{})",
+    "msubsup": "{}_{}^({})",
+}
+_WIDEST_SPAN, _DEEPEST_SPAN = 100, 65534
 
 
 def read_html(text: str) -> Document:
@@ -47,6 +58,7 @@ def read_html(text: str) -> Document:
 
 def parse_html(text: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    text = _EARLY_END.sub("", text)
     page = etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
     return etree.Element("html") if page is None else page
 
@@ -82,6 +94,9 @@ class _Walk:
 
     def _inline(self, element: Element) -> Iterator[Block]:
         runs, start = self._runs, len(self._runs.parts)
+        if element.tag == "math":
+            runs.parts.append(element.get("alttext") or _formula(element))
+            return
         if element.tag == "br":
             after = (element.tail or "").lstrip()
             if after[:1].islower():
@@ -115,13 +130,21 @@ class _Walk:
         yield from table(rows, self._page) if any(rows) else self._contents(element)
 
     def _cell(self, cell: Element) -> Cell:
-        columns, rows = (cell.get(name, "") for name in ("colspan", "rowspan"))
         return Cell(
             list(self.block(cell)),
-            columns=min(_WIDEST_SPAN, int(columns) or 1) if columns.isdecimal() else 1,
-            rows=int(rows) if rows.isdecimal() else 1,
+            columns=span(cell.get("colspan"), _WIDEST_SPAN),
+            rows=span(cell.get("rowspan"), _DEEPEST_SPAN),
             header=cell.tag == "th" or bool(cell.xpath(".//b | .//strong | ancestor::thead")),
         )
+
+
+def _formula(element: Element) -> str:
+    """MathML on one line."""
+    parts = [_formula(child) for child in element if _is_shown(child)]
+    if (form := _FORMULA.get(str(element.tag))) and form.count("{}") == len(parts):
+        return form.format(*parts)
+    text = (element.text or "").strip() + "".join(parts)
+    return f"√({text})" if element.tag == "msqrt" else text
 
 
 def _number_items(ordered_list: Element) -> None:

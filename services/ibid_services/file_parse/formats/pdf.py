@@ -13,6 +13,7 @@ import pypdfium2.raw as pdfium
 
 from ibid.v1.file_parse_pb2 import Block
 from ibid_services.file_parse.document import Document, Job, iso_date
+from ibid_services.file_parse.formats.pdf_forms import entries
 from ibid_services.file_parse.formats.pdf_text import PageText
 from ibid_services.file_parse.formats.plain import paragraphs
 from ibid_services.file_parse.layout.lines import Line, Page
@@ -42,11 +43,13 @@ def read(data: bytes, job: Job) -> Document:
         return _salvaged(data, job)
     with closing(pdf):
         job.allow_pages(len(pdf))
+        pdf.init_forms()
         scanner, pages, broken = Scanner(job), [], []
         for number in range(1, len(pdf) + 1):
             try:
                 with closing(pdf[number - 1]) as page:
-                    pages.append(_read_page(page, number, scanner))
+                    pages.append(printed := _read_page(page, number, scanner))
+                    printed.blocks = [*printed.blocks, *entries(page, number)]
             except pypdfium2.PdfiumError:
                 broken.append(number)
         title, created = (pdf.get_metadata_value(key) for key in ("Title", "CreationDate"))

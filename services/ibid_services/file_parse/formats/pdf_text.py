@@ -14,16 +14,19 @@ from ctypes import c_double, c_int, create_string_buffer
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from ibid.text.superscripts import raised
 from ibid.v1.file_parse_pb2 import Block
-from ibid_services.file_parse.document import raised, tidy
+from ibid_services.file_parse.document import tidy
 from ibid_services.file_parse.inline import is_web_address
 from ibid_services.file_parse.layout.direction import RIGHT_TO_LEFT, words_in_order
 from ibid_services.file_parse.layout.lines import CELL_GAP, Line, Piece, closed_up
+from ibid_services.file_parse.symbols import as_drawn
 
 # A hyphen at the end of a line, which PDFium follows with no line break.
 _HYPHEN = "\ufffe"
 _LINE = re.compile(rf"[^\s{_HYPHEN}](?:[^\r\n{_HYPHEN}]*[^\s{_HYPHEN}])?{_HYPHEN}?")
 _HYPHEN_OR_UNKNOWN = re.compile(f"[\x00\x02{_HYPHEN}]")
+_SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
 _WORD = re.compile(r"\S+")
 _TWO_NUMBERS = re.compile(r"\d\S* \W?\d")
 _MAYBE_RAISED = re.compile(
@@ -35,7 +38,7 @@ _MAYBE_RAISED = re.compile(
 )
 _FF = re.compile(r"(?<=[A-Za-z])↵")  # what macOS makes of TeX's ligature
 _DIGIT = re.compile(r"\d")
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx", re.I)
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi|cmbx|sfbx", re.I)
 _PROSE_WIDTH = 0.53  # of a character, at most, in times the type size
 
 
@@ -75,7 +78,10 @@ class PageText:
         def told_apart(found: re.Match[str]) -> str:
             return _HYPHEN if pdfium.FPDFText_IsHyphen(self._handle, found.start()) else "\ufffd"
 
-        return _HYPHEN_OR_UNKNOWN.sub(told_apart, text)
+        def drawn(found: re.Match[str]) -> str:
+            return as_drawn(found[0], self._font_at(found.start()))
+
+        return _SYMBOL_CODE.sub(drawn, _HYPHEN_OR_UNKNOWN.sub(told_apart, text))
 
     def _lines_in(self, start: int, end: int) -> Iterator[tuple[int, Line]]:
         """Usually one, but PDFium sometimes misses a line break."""
@@ -113,7 +119,7 @@ class PageText:
     def _pieces(self, whole: Piece, start: int, size: float, baseline: float) -> list[Piece]:
         text, left, right = whole
         if _DIGIT.search(text):
-            text = self._with_superscripts(text, start, baseline - 0.2 * size)
+            text = self._with_superscripts(text, start, baseline, size)
         if right - left > _PROSE_WIDTH * size * len(text) or _TWO_NUMBERS.search(text):
             return closed_up([self._word(word, start) for word in _WORD.finditer(text)], size)
         return [Piece(_spelled(text), min(left, right), max(left, right))]
@@ -122,9 +128,12 @@ class PageText:
         first, last = self._extent(offset + word.start()), self._extent(offset + word.end() - 1)
         return Piece(_spelled(word[0]), first[0], last[1])
 
-    def _with_superscripts(self, text: str, start: int, above: float) -> str:
+    def _with_superscripts(self, text: str, start: int, baseline: float, size: float) -> str:
         def placed(found: re.Match[str]) -> str:
-            return raised(found[0]) if self._baseline(start + found.start()) < above else found[0]
+            index = start + found.start()
+            # The line's baseline is that of its middle character, which may be this very one.
+            lower = max(baseline, self._baseline(index - 1)) if found.start() else baseline
+            return raised(found[0]) if self._baseline(index) < lower - 0.2 * size else found[0]
 
         return _MAYBE_RAISED.sub(placed, text)
 
@@ -148,8 +157,11 @@ class PageText:
         return (low, high) if dx + dy > 0 else (-high, -low)
 
     def _is_bold(self, index: int) -> bool:
+        return bool(_BOLD.search(self._font_at(index)))
+
+    def _font_at(self, index: int) -> str:
         named = pdfium.FPDFText_GetFontInfo(self._handle, index, self._font, len(self._font), None)
-        return bool(named and _BOLD.search(self._font.value))
+        return self._font.value.decode("latin-1") if named else ""
 
     def _links(self) -> Iterator[tuple[int, Block.Link]]:
         """Each link to the web, with the position of a character that it covers."""

@@ -2,17 +2,20 @@
 
 import io
 import math
+from collections.abc import Iterable
 from functools import partial
 
 from PIL import Image, ImageOps
 
 from ibid.errors import TooLarge
+from ibid.v1.file_parse_pb2 import Block
 from ibid_services.file_parse.document import Document, Job
 from ibid_services.file_parse.layout.lines import Page
 from ibid_services.file_parse.layout.paragraphs import arrange
-from ibid_services.file_parse.ocr import MAX_PIXELS, Scanner
+from ibid_services.file_parse.ocr import MAX_PIXELS, Scanner, looks_like_paper
 
 _LARGEST_MEGAPIXELS = 250
+_SMALLEST_FIGURE = 250_000  # pixels; less is a logo or an icon
 _SMALL_SIDE = 800  # pixels; the letters of a smaller picture are too fine for tesseract
 
 
@@ -29,6 +32,20 @@ def read(data: bytes, job: Job) -> Document:
             )
         pages.append(Page(number, scanner.read_page(partial(_prepared, picture), number)))
     return Document(arrange(pages), warnings=scanner.warnings())
+
+
+def figure(data: bytes, scanner: Scanner, page: int) -> Iterable[Block]:
+    """The text of a scan or a screenshot that was pasted into a document."""
+    try:
+        picture = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "GIF", "BMP"))
+        if math.prod(picture.size) < _SMALLEST_FIGURE:
+            return ()
+        image = _prepared(picture)
+    except (OSError, Image.DecompressionBombError):  # a drawing, or damaged
+        return ()
+    if not looks_like_paper(image):
+        return ()
+    return arrange([Page(page, scanner.read_figure(image, page))])
 
 
 def _prepared(picture: Image.Image) -> Image.Image:

@@ -11,6 +11,7 @@ from ibid_services.file_parse.inline import paragraph
 # Numbers stay as they were written.
 Value: TypeAlias = "dict[str, Value] | list[Value] | str | bool | None"
 _parse = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False).decode
+_SMALL_OBJECT = 20
 
 
 def read_json(text: str) -> Document | None:
@@ -32,12 +33,22 @@ def _blocks(value: Value, path: str) -> Iterator[Block]:
         for item in value:
             yield from _blocks(item, path)
     elif isinstance(value, dict):
-        fields = (_named(key, item) for key, item in value.items() if _is_flat(item))
+        members = dict(_members(value)) if any(map(_is_flat, value.values())) else value
+        fields = (_named(key, item) for key, item in members.items() if _is_flat(item))
         if text := "; ".join(filter(None, fields)):
             yield paragraph(f"{path} › {text}" if path else text)
-        for key, item in value.items():
+        for key, item in members.items():
             if not _is_flat(item):
                 yield from _blocks(item, f"{path} › {key}" if path else key)
+
+
+def _members(record: dict[str, Value]) -> Iterator[tuple[str, Value]]:
+    """A small object within a record stays with it, and so with the name that says whose it is."""
+    for key, item in record.items():
+        if isinstance(item, dict) and len(item) <= _SMALL_OBJECT:
+            yield from ((f"{key} › {name}", member) for name, member in _members(item))
+        else:
+            yield key, item
 
 
 def _is_flat(value: Value) -> bool:
@@ -47,9 +58,8 @@ def _is_flat(value: Value) -> bool:
 
 
 def _named(name: str, value: Value) -> str:
+    if value is None:  # in a list it is spelt out, since it holds a place there
+        return ""
     items = value if isinstance(value, list) else [value]
-    words = (
-        item if isinstance(item, str) else json.dumps(item) for item in items if item is not None
-    )
-    text = ", ".join(words)
+    text = ", ".join(item.strip() if isinstance(item, str) else json.dumps(item) for item in items)
     return f"{name}: {text}" if name and text else text

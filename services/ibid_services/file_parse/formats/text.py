@@ -12,18 +12,22 @@ _BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _PAGE = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
+_XML = re.compile(r"<\?xml|<[^<>]*\bxmlns=")
 _TAG = re.compile(r"<(?:p|div|table|h[1-6]|ul|br|span|a|meta)\b[^<>]*>", re.I)
 _MARKDOWN = re.compile(r"^#{1,6} \S.*\n\n|^```|\]\(https?://|\*\*\w[^*\n]*\*\*", re.M)
 _PROSE_NAMES = {"", ".txt", ".text", ".pdf", ".doc", ".docx", ".html", ".htm"}
 
 
 def read(data: bytes, job: Job) -> Document:
-    text = re.sub(r"\r+\n?", "\n", decode(data)).rstrip("\0\x1a")
+    text = re.sub(r"\r{1,3}\n|\r", "\n", decode(data)).rstrip("\0\x1a")
     sample, suffix = text[:_SAMPLE_CHARACTERS], PurePath(job.name).suffix.lower()
     if len(_BINARY.findall(sample)) > max(2, len(sample) / 50):
         raise job.damaged() if suffix in (".pdf", ".docx", ".xlsx", ".pptx") else unsupported(job)
+    text = text.replace("\0", "")  # fixed-width exports pad with it
     markdown = suffix in (".md", ".markdown", ".mdx")
-    tagged = suffix in (".html", ".htm") or (sample.lstrip().startswith("<") and not markdown)
+    # Read as HTML, XML's fields would run together, so it is left as it was written.
+    opens_with_tag = sample.lstrip().startswith("<") and not _XML.match(sample.lstrip())
+    tagged = suffix in (".html", ".htm") or (opens_with_tag and not markdown)
     if _PAGE.match(sample) or (tagged and _TAG.search(sample)):
         from ibid_services.file_parse.formats.html import read_html
 

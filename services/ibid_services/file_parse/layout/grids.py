@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 
+from ibid.text.rows import row_text, stacked
 from ibid_services.file_parse.document import tidy
 from ibid_services.file_parse.layout.lines import Line, Piece
 from ibid_services.file_parse.layout.wrapping import starts_item
-from ibid_services.file_parse.tables import are_labels, is_number, row_text, stacked
+from ibid_services.file_parse.tables import are_labels, is_number
 
 _CELL_WORDS = 6
 _HEADER_ROWS = 3
@@ -89,6 +90,8 @@ def _grid(rows: Sequence[list[Line]]) -> Grid | None:
     pieces = [_pieces(row) for row in rows]
     counts = Counter(len(row) for row in pieces if len(row) > 1)
     width = max(counts, key=lambda count: (counts[count] * count, count))
+    if len(pieces[0]) > width and (sparse := _under_header(rows, pieces)):
+        return sparse
     full = [row for row in pieces if len(row) == width]
     columns = [
         (min(p.left for p in each), max(p.right for p in each)) for each in zip(*full, strict=True)
@@ -107,6 +110,20 @@ def _grid(rows: Sequence[list[Line]]) -> Grid | None:
         depth, names = 0, []
     body = _with_wrapped_cells([_cells(row, columns) for row in pieces[depth:]])
     return Grid([line for row in rows for line in row], columns, names, body)
+
+
+def _under_header(rows: Sequence[list[Line]], pieces: Sequence[list[Piece]]) -> Grid | None:
+    """Where most rows have empty cells, only the header shows all the columns."""
+    header, *body = pieces
+    columns, names = [(p.left, p.right) for p in header], [tidy(p.text) for p in header]
+    for row in body:
+        under = [[c for c in columns if _overlap((p.left, p.right), c) > 0] for p in row]
+        if any(len(found) != 1 for found in under) or len({u[0] for u in under}) < len(row):
+            return None
+    if not are_labels(names):
+        return None
+    cells = _with_wrapped_cells([_cells(row, columns) for row in body])
+    return Grid([line for row in rows for line in row], columns, names, cells)
 
 
 def _names(header: Sequence[list[Piece]], columns: Sequence[Span]) -> list[str]:
@@ -148,17 +165,20 @@ def _cells(row: Sequence[Piece], columns: Sequence[Span], *, spanning: bool = Fa
 
 
 def _with_wrapped_cells(rows: Sequence[list[str]]) -> list[list[str]]:
-    """A few words under the cells of a row, with nothing in the first column, belong to it."""
     joined: list[list[str]] = []
     for row in rows:
-        filled = [n for n, cell in enumerate(row) if cell]
-        few = not row[0] and len(filled) <= len(row) / 2
-        if (
-            joined
-            and few
-            and not any(is_number(row[n]) or is_number(joined[-1][n]) for n in filled)
-        ):
+        if joined and _goes_on(joined[-1], row):
             joined[-1] = [f"{a} {b}".strip() for a, b in zip(joined[-1], row, strict=True)]
         else:
             joined.append(row)
     return joined
+
+
+def _goes_on(above: list[str], row: list[str]) -> bool:
+    """The second line of a row's label does, and so do a few words with no label before them."""
+    if row[0]:
+        has_room = not any(above[1:]) or not any(row[1:])
+        return has_room and row[0][0].islower() and above[0][:1].isupper()
+    filled = [n for n, cell in enumerate(row) if cell]
+    words = not any(is_number(row[n]) or is_number(above[n]) for n in filled)
+    return words and len(filled) <= len(row) / 2

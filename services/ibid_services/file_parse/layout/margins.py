@@ -15,12 +15,13 @@ _PAGE_NUMBER = re.compile(r"[-–— ]*(?:\d{1,4}|[ivx]{1,6})[-–— ]*")
 
 def repeated_margins(pages: Sequence[Page]) -> set[Line]:
     """All but the first appearance of each line that heads or foots several pages."""
-    edges = [(line, _forms(line, page.number)) for page in pages for line in _at_edges(page.lines)]
-    counts = Counter(form for _, forms in edges for form in forms)
+    # On a short page one line is at both edges, and has not appeared twice for that.
+    edges = {line: _forms(line, page.number) for page in pages for line in _at_edges(page.lines)}
+    counts = Counter(form for forms in edges.values() for form in forms)
     least = 2 if len(pages) <= 4 else 3
     seen: set[str] = set()
     repeated = set()
-    for line, forms in edges:
+    for line, forms in edges.items():
         common = {form for form in forms if counts[form] >= least}
         if common & seen or (common and _PAGE_NUMBER.fullmatch(line.text)):
             repeated.add(line)

@@ -136,6 +136,7 @@ def _starts_paragraph(above: Line, line: Line, margin: float) -> bool:
         _LEADER.search(above.text)
         or _has_figures_in_columns(above)
         or _has_figures_in_columns(line)
+        or _share_a_column(above, line)
     ):
         return True
     first_word = (line.right - line.left) / len(text) * min(len(text.partition(" ")[0]), 14)
@@ -152,6 +153,12 @@ def _starts_paragraph(above: Line, line: Line, margin: float) -> bool:
 
 def _has_figures_in_columns(line: Line) -> bool:
     return any(is_number(piece.text) for piece in line.pieces[1:])
+
+
+def _share_a_column(above: Line, line: Line) -> bool:
+    """As the rows of a table of words do, which must not run together."""
+    pairs = zip(above.pieces[1:], line.pieces[1:], strict=False)
+    return any(abs(over.left - under.left) < 0.05 * line.size for over, under in pairs)
 
 
 def _rejoined(items: Iterator[_Paragraph | Block]) -> list[_Paragraph | Block]:

@@ -21,7 +21,7 @@ EXACT_UP_TO = 10_000
 _MOST_NOMINEES = 4000
 # SQL orders by which terms a passage has, and not how often, so it must hand BM25 some to spare.
 _SPARE = 4
-_CACHED = 500_000
+_CACHED, _COUNTS_PER_WORKSPACE = 500_000, 20_000
 
 # With sorting off, the planner takes HNSW even if its statistics predate the workspace.
 _WIDE_WALK = text(
@@ -45,10 +45,13 @@ class PostgresIndex:
 
     def frequencies(self, db: Connection, shelf: Shelf, terms: Sequence[str]) -> dict[str, int]:
         known = self._frequencies.get(shelf.id, shelf.text_revision, dict)
-        if new := [term for term in terms if term not in known]:
+        found = {term: count for term in terms if (count := known.get(term)) is not None}
+        if new := [term for term in terms if term not in found]:
             counts = db.scalars(_COUNT_EACH, {"queries": [_any_in(shelf, [term]) for term in new]})
-            known.update(zip(new, counts.all(), strict=True))
-        return {term: known[term] for term in terms}
+            found.update(zip(new, counts.all(), strict=True))
+            if len(known) < _COUNTS_PER_WORKSPACE:
+                known.update(found)
+        return {term: found[term] for term in terms}
 
     def by_words(
         self, db: Connection, shelf: Shelf, terms: Sequence[str], keep: int, without: Sequence[str]
