@@ -26,7 +26,8 @@ FROM base
 ARG OCR_LANGUAGES=eng
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
-        tini fonts-noto-core fonts-noto-cjk tesseract-ocr $(printf 'tesseract-ocr-%s ' $OCR_LANGUAGES) \
+        tini fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji \
+        tesseract-ocr $(printf 'tesseract-ocr-%s ' $OCR_LANGUAGES) \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp ibid \
     && install --directory --owner ibid --group ibid --mode 700 /data

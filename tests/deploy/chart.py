@@ -29,7 +29,11 @@ EVERYTHING = {
         "className": "nginx",
         "trustedProxies": ["10.0.0.0/8", "192.168.0.0/16"],
         "http": {"host": "ibid.example.com", "tlsSecret": "certificate"},
-        "grpc": {"host": "grpc.example.com", "tlsSecret": "certificate"},
+        "grpc": {
+            "host": "grpc.example.com",
+            "tlsSecret": "certificate",
+            "serviceAnnotations": {"scheme": "h2c"},
+        },
     },
     "networkPolicy": {"clients": [CONTROLLER]},
 }

@@ -14,11 +14,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from tests.deploy.pods import running_release
-from tests.deploy.programs import ROOT
-from tests.services.file_parse.making import pdf, picture
+from tests.services.file_parse.making import SENTENCES, pdf, picture
 from tests.testbed import TOPIC, running_testbed
 
-PAGES, SCANS = 300, 4
+PAGES = 100
 
 
 def use_by_pod(pods):
@@ -65,15 +64,13 @@ async def add_files(http, files):
     made = (await http.post("/v1/workspaces", json={"name": "files"})).raise_for_status()
     workspace = f"/v1/workspaces/{made.json()['id']}"
     (await http.post(f"{workspace}/documents", files=files, timeout=900)).raise_for_status()
-    found = await http.post(f"{workspace}/search", json={"query": TOPIC})
+    found = await http.post(f"{workspace}/search", json={"query": SENTENCES[0]})
     assert found.raise_for_status().json()["passages"]
 
 
 def make_files():
-    text = min(ROOT.glob("tests/testbed/articles/veldra-*")).read_text()
-    lines = "\n".join(text[start : start + 50] for start in range(0, 400, 50))
     book = pdf(f"#for page in range({PAGES}) [= Chapter #page\n#lorem(450) #pagebreak()]")
-    scans = {f"scan-{n}.png": picture(f"{n} {lines}") for n in range(SCANS)}
+    scans = {f"scan-{n}.png": picture(text) for n, text in enumerate(SENTENCES)}
     return [("files", file) for file in ({"book.pdf": book} | scans).items()]
 
 

@@ -130,6 +130,8 @@ def test_the_grpc_ingress_routes_each_public_service_by_its_name(objects):
         f"/{describe(name).full_name}/": objects["Service"][name]["metadata"]["name"]
         for name in PUBLIC
     }
+    annotated = {part for part in PARTS if objects["Service"][part]["metadata"].get("annotations")}
+    assert annotated == PUBLIC
 
 
 def test_settings_arrive_as_they_were_written(tmp_path):
@@ -148,6 +150,14 @@ def test_settings_arrive_as_they_were_written(tmp_path):
     assert (gateway.semantic_cache, gateway.search) == (False, ["arxiv", "wikipedia"])
     assert (other.semantic_cache, other.search) == (True, [])
     assert list(map(str, gateway.trusted_proxies)) == EVERYTHING["ingress"]["trustedProxies"]
+
+
+def test_greedy_files_reach_their_own_limit_before_the_pods(objects, tmp_path):
+    deployment = objects["Deployment"]["file_parse"]
+    settings = load_settings(variables_of(deployment), tmp_path)
+    limit = container_of(deployment)["resources"]["limits"]["memory"]
+    workers = settings.file_workers * settings.file_memory_megabytes
+    assert workers < int(limit.removesuffix("Gi")) * 1024
 
 
 HOST = {"host": "ibid.example.com"}

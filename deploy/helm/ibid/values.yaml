@@ -35,29 +35,38 @@ defaults:
   tolerations: []
   affinity: {}
 
+# From `python -m tests.deploy.footprint`; docs/deployment.md gives the rule.
 services:
   gateway:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 100m, memory: 128Mi }, limits: { memory: 1Gi } }
+    # Uploads wait here, each up to IBID_REQUEST_MEGABYTES.
+    scratch: 4Gi
   orchestrator:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 500m, memory: 192Mi }, limits: { memory: 1Gi } }
   query_intelligence:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 100m, memory: 128Mi }, limits: { memory: 512Mi } }
   section_research:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 100m, memory: 192Mi }, limits: { memory: 1Gi } }
   synthesis:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 1Gi } }
   fact_check:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 100m, memory: 448Mi }, limits: { memory: 1536Mi } }
   retrieval:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 200m, memory: 384Mi }, limits: { memory: 2Gi } }
   library:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    # One upload can hold two copies each of four files, up to IBID_FILE_MAX_MEGABYTES.
+    resources: { requests: { cpu: 250m, memory: 384Mi }, limits: { memory: 3Gi } }
   file_parse:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    # The limit covers every worker at IBID_FILE_MEMORY_MEGABYTES, so that a file which needs more
+    # is refused, and the pod lives.
+    resources: { requests: { cpu: 250m, memory: 448Mi }, limits: { memory: 7Gi } }
+    env:
+      IBID_FILE_WORKERS: 2
+    scratch: 4Gi
   model_gateway:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 125m, memory: 192Mi }, limits: { memory: 512Mi } }
   accounts:
-    resources: { requests: { cpu: 200m, memory: 192Mi }, limits: { memory: 1Gi } }
+    resources: { requests: { cpu: 100m, memory: 128Mi }, limits: { memory: 1Gi } }
 
 migration:
   resources: { requests: { cpu: 100m, memory: 192Mi }, limits: { memory: 512Mi } }
@@ -81,6 +90,8 @@ ingress:
     host: ""
     # Required with `host`.
     tlsSecret: ""
+    # For controllers that learn from the Service that its pods speak HTTP/2 without TLS.
+    serviceAnnotations: {}
     annotations:
       nginx.ingress.kubernetes.io/backend-protocol: GRPC
       nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"

@@ -100,6 +100,9 @@ apiVersion: v1
 kind: Service
 metadata:
   {{- include "ibid.metadata" $it | nindent 2 }}
+  {{- if $part.public }}
+  annotations: {{ toJson $.Values.ingress.grpc.serviceAnnotations }}
+  {{- end }}
 spec:
   selector:
     {{- include "ibid.selector" $it | nindent 4 }}
