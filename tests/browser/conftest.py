@@ -58,18 +58,29 @@ async def owner(host, tmp_path_factory):
         yield owner
 
 
+@pytest.fixture(scope="module")
+async def window(browser, owner):
+    """Opening a window costs Chromium far more than a tab, so a blank tab keeps this one open."""
+    options = {"base_url": str(owner.base_url), "viewport": DESKTOP, "reduced_motion": "reduce"}
+    async with await browser.new_context(**options) as context:
+        context.set_default_timeout(PATIENCE)
+        await context.new_page()
+        yield context
+
+
 @pytest.fixture
-async def visitor(browser, owner, bed):
+async def visitor(window, owner, bed):
     """A page with nobody signed in. It may not throw, break its policy or call another site."""
     origin, faults = str(owner.base_url), []
-    context = await browser.new_context(base_url=origin, viewport=DESKTOP, reduced_motion="reduce")
-    context.set_default_timeout(PATIENCE)
-    page = await context.new_page()
+    await window.clear_cookies()
+    await window.set_offline(False)
+    page = await window.new_page()
     page.on("pageerror", faults.append)
     page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
     page.on("request", lambda sent: origin in sent.url or faults.append(sent.url))
     yield page
-    await context.close()
+    await page.evaluate("localStorage.clear()")
+    await page.close()
     assert faults == []
 
 

@@ -24,6 +24,7 @@ HOSTILE_PAGE = Article(
     "The tower stands on a granite ledge and is 41 metres tall. Its lamp burned paraffin until a "
     "cable was laid from the mainland. Visitors may climb the 188 steps on summer afternoons.",
 )
+NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 _AXE = ROOT / "gateway/web/node_modules/axe-core/axe.min.js"
 _QUIET = [
     "--disable-gpu",

@@ -111,6 +111,9 @@ async def test_a_section_is_redone_and_a_follow_up_is_answered(page, api):
     await report_is_done(page)
 
     question = "How many turbines does the Veldra Barrage have?"
+    await page.evaluate("scrollTo(0, 200)")
+    await page.get_by_label("Follow-up question").press_sequentially(question[:3])
+    assert await page.evaluate("scrollY") == 200
     await page.get_by_label("Follow-up question").fill(question)
     await page.keyboard.press("Enter")
     await expect(page.get_by_role("heading", level=1)).to_have_text(question)

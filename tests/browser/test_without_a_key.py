@@ -8,6 +8,7 @@ from playwright.async_api import expect
 
 from tests.browser.driving import (
     ARTICLES,
+    NEXT_FRAME,
     PHONE,
     ask,
     button,
@@ -211,6 +212,6 @@ async def test_the_knowledge_graph_is_filtered_dragged_and_shows_an_entitys_pass
     await page.mouse.move(*corner, steps=3)
     await page.mouse.up()
     await expect(passage).to_be_hidden()
-    await page.wait_for_function("new Promise(done => requestAnimationFrame(() => done(true)))")
+    await page.evaluate(NEXT_FRAME)
     await page.mouse.click(*corner)
     await expect(passage).to_be_visible()

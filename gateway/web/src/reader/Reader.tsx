@@ -2,7 +2,7 @@ import "./reader.css";
 import type { Claim_Verdict, Report, Section } from "@proto/report_pb";
 import type { Usage } from "@proto/spending_pb";
 import { lazy, type ReactNode, useEffect, useMemo, useState } from "react";
-import { Notice } from "@/ui/states";
+import { Message, Notice } from "@/ui/states";
 import { type Tab, Tabs, useOpenTab } from "@/ui/Tabs";
 import { Caveats } from "./Caveats";
 import { Contents } from "./Contents";
@@ -56,7 +56,9 @@ export function Reader(props: Props) {
     <>
       {props.before}
       {report.notices.map((notice) => (
-        <Notice key={notice}>{notice}</Notice>
+        <Notice key={notice}>
+          <Message text={notice} />
+        </Notice>
       ))}
       {tallied && (
         <Tally

@@ -1,8 +1,16 @@
 /** Each verdict has a word and a shape as well as a colour. */
 import "./report.css";
 import { type Claim, Claim_Verdict as Verdict } from "@proto/report_pb";
-import { CircleCheck, CircleQuestionMark, CircleSlash, CircleX, Lightbulb } from "lucide-react";
+import {
+  CircleCheck,
+  CircleQuestionMark,
+  CircleSlash,
+  CircleX,
+  EyeOff,
+  Lightbulb,
+} from "lucide-react";
 import { figure } from "@/format";
+import { useOpenTab } from "@/ui/Tabs";
 
 const SUPPORTED = {
   name: "supported",
@@ -57,6 +65,7 @@ export function VerdictBadge({ verdict }: { verdict: Verdict }) {
 type TallyProps = { claims: Claim[]; withheld: number; onPick: (verdict: Verdict) => void };
 
 export function Tally({ claims, withheld, onPick }: TallyProps) {
+  const [, openTab] = useOpenTab();
   const groups = [...LOOKS]
     .map(([verdict, look]) => ({
       verdict,
@@ -85,9 +94,13 @@ export function Tally({ claims, withheld, onPick }: TallyProps) {
         ))}
         {!groups.length && <span>Each sentence is checked before it is shown.</span>}
         {withheld > 0 && (
-          <span title="They failed the check. The receipt lists them.">
-            {figure(withheld)} withheld
-          </span>
+          <button
+            type="button"
+            title="They failed the check. The receipt lists them."
+            onClick={() => openTab("receipt")}
+          >
+            <EyeOff /> <b>{figure(withheld)}</b> withheld
+          </button>
         )}
       </div>
     </section>

@@ -1,6 +1,7 @@
 /** Small ways of showing figures and lists. */
 import type { ReactNode } from "react";
 import { percent } from "@/format";
+import { Message } from "./states";
 
 export function Stats({ of }: { of: Record<string, string> }) {
   return (
@@ -21,7 +22,7 @@ export function Points({ of }: { of: string[] }) {
     <ul className="points">
       {of.map((point, index) => (
         <li key={index} dir="auto">
-          {point}
+          <Message text={point} />
         </li>
       ))}
     </ul>

@@ -41,6 +41,13 @@ export function Notice({
   );
 }
 
+/** The server's messages put commands and settings between backticks. */
+export function Message({ text }: { text: string }) {
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
 /** Shows nothing unless there is an error. */
 export function Failure({
   error,
@@ -53,7 +60,9 @@ export function Failure({
   return (
     <div className="notice failure" role="alert">
       <CircleAlert />
-      <div>{error.message}</div>
+      <div>
+        <Message text={error.message} />
+      </div>
       {retry && (
         <button type="button" className="button" onClick={() => retry()}>
           Try again
