@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -28,16 +29,17 @@ class Adapter:
 
     def __init__(self, provider: Provider) -> None:
         self._provider = provider
+        key = provider.api_key.get_secret_value() if provider.api_key else "none"
+        headers = {} if provider.name == "openai" else _without_openais_headers(key)
         self._client = openai.AsyncOpenAI(
-            api_key=provider.api_key.get_secret_value() if provider.api_key else "none",
+            api_key=key,
             base_url=provider.base_url,
-            default_headers={k: v.get_secret_value() for k, v in provider.headers.items()},
+            default_headers=headers
+            | {k: v.get_secret_value() for k, v in provider.headers.items()},
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=_http_client(provider),
         )
-        if provider.name != "openai":  # the SDK reads these from the environment
-            self._client.organization = self._client.project = None
 
     async def close(self) -> None:
         await self._client.close()
@@ -91,6 +93,18 @@ class _Gathered(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self._body.aclose()
+
+
+def _without_openais_headers(key: str) -> dict[str, Any]:
+    """The SDK takes headers from OpenAI's variables, and would send them to any provider."""
+    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    names = [
+        "OpenAI-Organization",
+        "OpenAI-Project",
+        *(h.partition(":")[0].strip() for h in custom),
+    ]
+    omitted = {name: openai.Omit() for name in names if name.lower() != "authorization"}
+    return {**omitted, "Authorization": f"Bearer {key}"}
 
 
 def _http_client(provider: Provider) -> httpx2.AsyncClient:

@@ -110,7 +110,7 @@ def _diagnose(model: Model, status: int, said: str, wait: float) -> Failure:
     if status == 403:
         return Failure("auth", "this request was forbidden", Scope.REQUEST, Cure.NONE)
     if status in (404, 410):
-        return _missing(status, said)
+        return _missing(model, status, said)
     if status >= 500 or status in (408, 409) or "degraded" in said:
         return Failure("provider_down", "it is overloaded or down", wait=wait)
     if refused_parameter(said):
@@ -133,12 +133,14 @@ def _rate_limit(model: Model, said: str, wait: float) -> Failure:
     return Failure("rate_limit", "free models are rate-limited", Scope.FREE_MODELS, wait=wait or 10)
 
 
-def _missing(status: int, said: str) -> Failure:
+def _missing(model: Model, status: int, said: str) -> Failure:
     if "requested parameters" in said:
         return Failure("unknown", "no endpoint takes this request", Scope.REQUEST, Cure.NONE)
     if "data policy" in said:
         detail = "the account's privacy settings exclude it; see openrouter.ai/settings/privacy"
         return Failure("auth", detail, cure=Cure.NONE, wait=_PARKED)
+    if model.provider.local:
+        return Failure("provider_down", "the server has not been given it", cure=Cure.NONE)
     detail = "it is retired, or unknown to this account"
     return Failure("provider_down", detail, cure=Cure.NONE, wait=_DAY if status == 410 else _PARKED)
 

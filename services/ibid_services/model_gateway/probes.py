@@ -87,4 +87,6 @@ def _remedy(model: Model, failure: Failure) -> str:
         return f"Check {variable}_BASE_URL and any proxy, and that the server is running."
     if failure.cure in (Cure.RETRY, Cure.ROTATE):
         return "Try again later."
+    if model.provider.name == "ollama" and failure.kind == "provider_down":
+        return f"Run `ollama pull {model.id}`."
     return "Choose another model with IBID_MODEL, or under [roles] in ibid.toml; see `ibid models`."

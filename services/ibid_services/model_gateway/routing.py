@@ -42,7 +42,10 @@ class Router:
         names = next(filter(None, choices), None) or self._from_table(role)
         if len(names) > _LONGEST_NAMED_CHAIN:
             raise InvalidInput("The chain is too long.", f"Name {_LONGEST_NAMED_CHAIN} or fewer.")
-        chain = [self.model(name) for name in dict.fromkeys(names)]
+        try:
+            chain = [self.model(name) for name in dict.fromkeys(names)]
+        except BadSetting as error:  # the operator's names were checked at start
+            raise InvalidInput(str(error)) from None
         for model in chain:
             if model.provider.name not in self.enabled:
                 raise InvalidInput(

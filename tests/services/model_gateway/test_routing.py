@@ -71,8 +71,19 @@ async def test_a_request_names_a_model_a_fast_model_and_a_thinking_level(gateway
 @pytest.mark.parametrize("model", ["nvidia/other", "nowhere/x", "gpt"])
 async def test_a_request_cannot_leave_the_providers_that_the_operator_named(gateway, model):
     client = await gateway("openai/a", providers=["nvidia"])
-    with pytest.raises(InvalidInput):
+    with pytest.raises(InvalidInput) as refusal:
         await chains(client, spending={"model": model})
+    assert refusal.value.reason == "INVALID_INPUT"  # the caller's mistake, not the operator's
+
+
+async def test_openais_variables_reach_no_other_provider(gateway, provider, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "ours")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer ours\nX-Team: ours")
+    provider.script("groq/a", answers(404))
+    await (await gateway("groq/a,openai/b")).generate()
+    other, openais = provider.headers
+    assert (other["authorization"], "ours" in str(other)) == (f"Bearer {KEY}", False)
+    assert openais["x-team"] == openais["openai-organization"] == "ours"
 
 
 async def test_private_text_skips_free_models_unless_the_operator_opts_in(gateway, provider):
