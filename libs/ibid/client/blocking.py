@@ -56,8 +56,12 @@ def _iterating(
 ) -> Callable[Concatenate["Client", P], Iterator[T]]:
     @wraps(method)
     def call(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
+        async def begin() -> AsyncGenerator[T, None]:
+            """On the client's loop, since a channel belongs to the loop that opened it."""
+            return method(self._client, *args, **kwargs)
+
         # If the caller stops early, the loop closes the generator once it is dropped.
-        items = method(self._client, *args, **kwargs)
+        items = _complete(begin())
 
         async def following() -> T | None:
             return await anext(items, None)

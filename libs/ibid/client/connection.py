@@ -30,6 +30,7 @@ class Connection:
     def __init__(
         self, addresses: str | Mapping[str, str], key: str, tls_ca: Path | None, patience: float
     ) -> None:
+        key = key.strip()  # as read from a file, it ends in a line break
         if not (key.isascii() and key.isprintable()):
             raise BadSetting("The API key holds characters that no key has.", "Copy it again.")
         self._addresses, self._key, self._patience = addresses, key, patience

@@ -51,7 +51,8 @@ def run_request(question: str, options: RunOptions) -> CreateRunRequest:
         request = CreateRunRequest(question=question, **fields)
     except (TypeError, ValueError) as error:
         raise InvalidInput(
-            f"The run cannot be asked for: {error}.", "Correct that value."
+            f"The run cannot be asked for: {str(error).rstrip('.')}.",
+            "`ibid.client.RunOptions` lists the options and their values.",
         ) from None
     request.request_id = request.request_id or uuid4().hex
     return request

@@ -83,6 +83,17 @@ async def test_the_blocking_client_streams_and_checks(host):
     assert (last.finished.state, claim.verdict) == (Run.COMPLETE, Claim.SUPPORTED)
 
 
+@pytest.mark.parametrize("listing", ["runs", "workspaces"])
+async def test_a_list_can_be_the_blocking_clients_first_call(host, listing):
+    def use():
+        with Client(host.address, f"{OWNER_KEY}\n") as client:
+            return list(getattr(client, listing)())
+
+    async with AsyncClient(host.address, OWNER_KEY) as client:
+        expected = [each.id async for each in getattr(client, listing)()]
+    assert [each.id for each in await asyncio.to_thread(use)] == expected
+
+
 async def test_lists_run_on_past_one_page(client):
     names = [f"w{number:02}" for number in range(55)]
     await asyncio.gather(*map(client.create_workspace, names))
