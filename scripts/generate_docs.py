@@ -32,6 +32,7 @@ ibid check draft.docx --allow-uncertain
 Results go to standard output, and progress to standard error. In a terminal the report is laid out
 for reading; in a pipe it is Markdown, and a list is rows of tab-separated cells. Control characters
 are removed from both. `-o` saves the export unchanged. `ibid --install-completion` sets up the shell.
+`ibid runs`, `workspaces`, `users` and `keys` on their own stand for their `list` command.
 
 ## Where a command runs
 

@@ -12,6 +12,7 @@ from ibid_gateway.cli.terminal import CONTROL, Defused, plain, results, say
 Format = Literal["md", "txt", "html", "pdf", "docx", "csv", "json"]
 
 _BINARY = ("pdf", "docx")
+_SPELLINGS = {"markdown": "md", "text": "txt", "htm": "html"}
 _WIDEST = 100
 
 
@@ -58,13 +59,24 @@ def choose_destination(format: str | None, path: Path | None) -> Destination:
         path = None
     if path:
         _need_writable(path)
-        suffix = path.suffix.lower().lstrip(".")
-        format = format or (suffix if suffix in get_args(Format) else None)
+        format = format or _format_of(path)
     elif format in _BINARY and sys.stdout.isatty():
         raise InvalidInput(
             f"A {format.upper()} file cannot be shown in a terminal.", f"Add -o report.{format}."
         )
     return Destination(format or "md", path, rendered=not (format or path) and sys.stdout.isatty())
+
+
+def _format_of(path: Path) -> str:
+    """Markdown in a file called report.xlsx would pass for a broken spreadsheet."""
+    suffix = path.suffix.lower().lstrip(".")
+    format = _SPELLINGS.get(suffix, suffix) if suffix.isalpha() else "md"
+    if format not in get_args(Format):
+        raise InvalidInput(
+            f"Ibid does not write .{suffix} files.",
+            f"End the name in one of {', '.join(get_args(Format))}, or add --format.",
+        )
+    return format
 
 
 def _need_writable(path: Path) -> None:

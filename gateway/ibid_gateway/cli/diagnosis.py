@@ -42,7 +42,9 @@ async def diagnose(peers: Peers) -> ExitCode:
                 ProbeProgramsRequest(), timeout=_PROBE_SECONDS
             ),
             "Local models": _local_models(),
-            "Search": peers.retrieval.ProbeSearch(ProbeSearchRequest(), timeout=_PROBE_SECONDS),
+            "Search": peers.retrieval.ProbeSearch(
+                ProbeSearchRequest(live=True), timeout=_PROBE_SECONDS
+            ),
             "Models": peers.model_gateway.ProbeModels(ProbeModelsRequest(), timeout=_PROBE_SECONDS),
         }
         groups = {title: asyncio.create_task(_probes(call)) for title, call in calls.items()}

@@ -57,7 +57,7 @@ async def test_a_run_whose_command_was_killed_is_not_resumed_unasked(tmp_path, b
     shell = Shell(tmp_path, **bed.one_model())
     async with shell.on_terminal("ask", TOPIC, "--depth=deep", "--review-plan") as killed:
         await killed.shows("goes on by itself")
-        ((run, *_),) = (await shell.run("runs", "list")).rows()
+        ((run, *_),) = (await shell.run("runs")).rows()
     done = await shell.run("runs", "watch", run)
     assert done.code == 1
     assert "`ibid serve` resumes it" in done.err
@@ -69,6 +69,7 @@ async def test_a_run_whose_command_was_killed_is_not_resumed_unasked(tmp_path, b
         (["ask", " "], {}, "The question is empty"),
         (["ask", "Why?", "--file", "absent.pdf"], {}, "absent.pdf cannot be read"),
         (["ask", "Why?", "-o", "no/such/folder.md"], {}, "folder.md cannot be written"),
+        (["ask", "Why?", "-o", "report.xlsx"], {}, "does not write .xlsx"),
         (["ask", "Why?", "--review-plan"], {}, "A review needs a terminal"),
         (["ask", "Why?"], {"IBID_MODLE": "x"}, "no setting called IBID_MODLE"),
         (["ask", "Why?", "--server", "ibid.invalid:1"], {}, "Set IBID_API_KEY"),

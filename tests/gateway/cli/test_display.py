@@ -59,7 +59,7 @@ def test_printed_json_escapes_control_characters_and_keeps_the_text(capsys):
 def test_looking_at_where_a_report_will_go_changes_nothing(tmp_path):
     (tmp_path / "old.PDF").write_text("precious")
     assert choose_destination(None, tmp_path / "old.PDF").format == "pdf"
-    assert choose_destination(None, tmp_path / "new.notes").format == "md"
+    assert choose_destination(None, tmp_path / "notes.v2").format == "md"
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 

@@ -179,6 +179,7 @@ async def test_doctor_names_a_key_that_is_refused(shell, bed):
     assert done.code == 1
     assert re.search("✗ .*openai", done.out)
     assert re.search("✓ .*searxng", done.out)
+    assert (await bed.stats())["searches"]["count"]  # the back end was tried, not just listed
 
 
 async def test_mcp_speaks_on_standard_streams(shell):

@@ -9,7 +9,7 @@ from ibid_gateway.cli.interrupts import interruptible
 from ibid_gateway.cli.session import connected
 from ibid_gateway.cli.terminal import local_time, results, say, show_table
 
-app = Typer(help="Make and revoke API keys.", no_args_is_help=True)
+app = Typer(help="Make and revoke API keys.")
 
 User = Annotated[str, Option(metavar="EMAIL", help="As the owner: act for this user.")]
 

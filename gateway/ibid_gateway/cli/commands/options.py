@@ -19,6 +19,7 @@ OutputFormat = Annotated[
     Option(
         "--format",
         metavar="FORMAT",
+        case_sensitive=False,
         help="md, txt, html, pdf, docx, csv or json. By default the suffix of -o, else md.",
     ),
 ]

@@ -14,7 +14,7 @@ from ibid_gateway.cli.keyboard import has_keyboard, shares_keyboard
 from ibid_gateway.cli.session import connected, session
 from ibid_gateway.cli.terminal import confirm, local_time, say, show_table
 
-app = Typer(help="List, show, watch, export, cancel and delete runs.", no_args_is_help=True)
+app = Typer(help="List, show, watch, export, cancel and delete runs.")
 
 RunId = Annotated[str, Argument(metavar="RUN", help="The run's id.")]
 

@@ -10,7 +10,7 @@ from ibid_gateway.cli.interrupts import interruptible
 from ibid_gateway.cli.session import connected
 from ibid_gateway.cli.terminal import confirm, local_time, results, say, show_table
 
-app = Typer(help="Add and remove users, as the owner.", no_args_is_help=True)
+app = Typer(help="Add and remove users, as the owner.")
 
 Email = Annotated[str, Argument(metavar="EMAIL", help="The user's email address.")]
 

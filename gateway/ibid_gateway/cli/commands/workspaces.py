@@ -20,7 +20,7 @@ from ibid_gateway.cli.terminal import (
     show_table,
 )
 
-app = Typer(help="Keep collections of files for runs to search.", no_args_is_help=True)
+app = Typer(help="Keep collections of files for runs to search.")
 
 Name = Annotated[str, Argument(metavar="NAME", help="The workspace's name.")]
 
