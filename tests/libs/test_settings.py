@@ -15,6 +15,12 @@ def test_flags_beat_the_environment_which_beats_dotenv_which_beats_toml(tmp_path
     assert [getattr(settings, name) for name in names] == [1, 2, 3, 4]
 
 
+def test_a_line_of_dotenv_can_use_an_earlier_one(tmp_path):
+    (tmp_path / ".env").write_text("BOX=http://box:8000\nVLLM_BASE_URL=${BOX}/v1\n")
+
+    assert load_settings({}, tmp_path).vllm_base_url == "http://box:8000/v1"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_files_saved_on_windows_read_the_same(tmp_path, encoding):
     (tmp_path / ".env").write_bytes('export IBID_SEARCH="ddgs, arxiv"\r\n'.encode(encoding))

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_origin
 
+from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 from pydantic import ConfigDict, ValidationError
 
@@ -68,14 +69,14 @@ def _read(path: Path) -> str:
 
 
 def _dotenv(path: Path) -> dict[str, str | None]:
-    bindings = list(parse_stream(io.StringIO(_read(path))))
-    for binding in bindings:
+    text = _read(path)
+    for binding in parse_stream(io.StringIO(text)):
         if binding.error:
             raise BadSetting(
                 f"Line {binding.original.line} of {path} cannot be understood.",
                 "Write it as NAME=value.",
             )
-    return {binding.key: binding.value for binding in bindings if binding.key}
+    return dotenv_values(stream=io.StringIO(text))
 
 
 def _from_toml(path: Path) -> dict[str, Any]:
