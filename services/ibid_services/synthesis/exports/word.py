@@ -30,6 +30,7 @@ from ibid_services.synthesis.exports.word_parts import (
     write_page_number,
 )
 
+_LEFT_TO_RIGHT, _RIGHT_TO_LEFT = "\N{LEFT-TO-RIGHT MARK}", "\N{RIGHT-TO-LEFT MARK}"
 _QUOTE_CHARACTERS = 240
 _TITLE_CHARACTERS = 80
 _PROPERTY_CHARACTERS = 255  # the most that python-docx takes
@@ -101,8 +102,10 @@ class _Writer:
             self._footnotes.add(paragraph, [_note(cite, sentence) for cite in sentence.cites])
         if sentence.mark:
             style = "Uncertain" if sentence.doubtful else "Analysis"
-            write(paragraph, " ").font.rtl = self._report.rtl or None
-            write(paragraph, f"({sentence.mark})", style)
+            # Without these, LibreOffice may break the label mid-word in a leftward line.
+            space, edge = (f"{_RIGHT_TO_LEFT} ", _LEFT_TO_RIGHT) if self._report.rtl else (" ", "")
+            write(paragraph, space)
+            write(paragraph, f"{edge}({sentence.mark}){edge}", style)
 
     def _table(self, block: Block) -> None:
         table = self._document.add_table(0, len(block.columns))
@@ -153,7 +156,7 @@ def _note(cite: Cite, sentence: Sentence) -> str:
 
 def _bracketed(cite: Cite, rtl: bool) -> str:
     """In a line that runs leftwards, a mark keeps the number ahead of the page."""
-    return f"[\N{LEFT-TO-RIGHT MARK}{cite.place}]" if rtl else f"[{cite.place}]"
+    return f"[{_LEFT_TO_RIGHT}{cite.place}]" if rtl else f"[{cite.place}]"
 
 
 def _shortened(text: str, most: int) -> str:
