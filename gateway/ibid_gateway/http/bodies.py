@@ -51,7 +51,8 @@ async def read_model(request: Exchange, model: type[Model]) -> Model:
         return await convert(len(body), lambda: model.model_validate_json(body))
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))[:200] or "the body"
+        steps = [str(step) for step in first["loc"] if "[" not in str(step)]  # less a union's arms
+        place = ".".join(steps)[:200] or "the body"
         raise InvalidInput(f"In {place}: {first['msg']}.", SEE_DOCS) from None
 
 
