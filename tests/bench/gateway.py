@@ -10,7 +10,6 @@ import argparse
 import asyncio
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,10 +19,10 @@ from statistics import median
 from uuid import uuid4
 
 import aiohttp
-from platformdirs import user_cache_path
 
 from ibid.rpc.peers import Peers
 from ibid.v1.model_gateway_pb2 import GenerateRequest
+from tests.bench.processes import cpu_seconds, peer
 from tests.stack import as_user, environment, free_port, settings_for
 from tests.testbed import PROVIDER_KEY, TOPIC, running_testbed
 
@@ -83,11 +82,6 @@ async def measure(open_stream, pid):
     return waits, 1000 * (cpu_seconds(pid) - before) / (STREAMS * ROUNDS * len(ARRIVALS))
 
 
-def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 @asynccontextmanager
 async def listening(command, port, variables, folder):
     process = await asyncio.create_subprocess_exec(
@@ -115,18 +109,8 @@ async def ibid(bed, folder):
     return figures
 
 
-def installed_litellm():
-    folder = user_cache_path("ibid") / "peers" / f"litellm-{LITELLM}"
-    if not (program := folder / "bin" / "litellm").exists():
-        uv = [sys.executable, "-m", "uv", "--quiet"]
-        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
-        install = ["pip", "install", "--python", folder, f"litellm[proxy]=={LITELLM}"]
-        subprocess.run([*uv, *install], check=True)
-    return program
-
-
 async def litellm(bed, folder, session):
-    program = await asyncio.to_thread(installed_litellm)
+    program = await asyncio.to_thread(peer, "litellm", LITELLM, "[proxy]") / "bin" / "litellm"
     route = {"model": "openai/sim", "api_base": f"{bed.url}/openai/v1", "api_key": PROVIDER_KEY}
     config, port = folder / "litellm.yaml", free_port()
     config.write_text(json.dumps({"model_list": [{"model_name": "sim", "litellm_params": route}]}))
