@@ -54,6 +54,14 @@ class Postgres:
             server.execute(f"CREATE DATABASE {name}")
         return self._url(name)
 
+    def copy(self, source, target):
+        """As the operator's page says to back up and to restore."""
+        dump = self._folder / "ibid.dump"
+        backup = [self._programs / "pg_dump", "--format", "custom", "--file", dump, source]
+        restore = [self._programs / "pg_restore", "--no-owner", "--dbname", target, dump]
+        for command in (backup, restore):
+            subprocess.run(command, check=True)
+
     def connect(self):
         return psycopg.connect(self._url("postgres"), autocommit=True)
 

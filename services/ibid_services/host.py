@@ -16,7 +16,6 @@ from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from ibid.errors import BadSetting
-from ibid.home import service_token
 from ibid.rpc.contract import describe
 from ibid.rpc.credentials import Gatekeeper
 from ibid.rpc.handlers import handlers_for
@@ -55,7 +54,7 @@ async def run_host(
     )
     address = _listen(server, settings, bind, port)
     peers = Peers(settings, settings.peers | dict.fromkeys(services, address))
-    gatekeeper, shared = Gatekeeper(service_token(settings), peers), open_shared_state(settings)
+    gatekeeper, shared = Gatekeeper(settings, peers), open_shared_state(settings)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(_release_port, server)
         stack.push_async_callback(shared.close)

@@ -10,7 +10,6 @@ import pytest
 from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2, status_pb2
 
-from ibid.home import service_token
 from ibid.rpc.contract import describe, exposure
 from ibid.rpc.credentials import Gatekeeper
 from ibid.rpc.handlers import handlers_for
@@ -92,7 +91,7 @@ async def installation(tmp_path_factory):
                 CreateApiKeyRequest(name="k", user=user.id)
             )
         settings = settings_for(home)
-        call = partial(invoke, Gatekeeper(service_token(settings), host.peers))
+        call = partial(invoke, Gatekeeper(settings, host.peers))
         yield SimpleNamespace(settings=settings, peers=host.peers, call=call, user_key=key.secret)
 
 

@@ -75,3 +75,18 @@ async def test_a_replica_drains_its_runs_and_health_names_what_is_down(tmp_path,
             redis.start()
             await health(200, '"ready"')
     assert "Traceback" not in cluster.logs()
+    assert "#sign-in=" not in cluster.logs()
+
+
+async def test_a_run_in_flight_goes_on_from_a_restored_backup(tmp_path, bed):
+    with running_postgres() as postgres, running_redis() as redis:
+        variables, restored = bed.one_model() | on_servers(postgres, redis), postgres.new_database()
+        async with running_cluster(tmp_path, [EVERYTHING], **variables) as cluster:
+            (server,) = cluster.replicas
+            async with aclosing(cluster.follow(await cluster.submit(words=500))) as events:
+                log = await follow_until_a_sentence(events)
+                await server.stop()
+                postgres.copy(variables["IBID_DATABASE_URL"], restored)
+                await server.start(cluster.variables | {"IBID_DATABASE_URL": restored})
+                log += [event async for event in events]
+    assert_whole(log)

@@ -7,13 +7,13 @@ import grpc
 import pytest
 
 from ibid.errors import IbidError, RateLimited, TimedOut, Unauthenticated, Unavailable
-from ibid.home import service_token
 from ibid.rpc.context import Caller, calling_as, current_user, seconds_left
 from ibid.rpc.contract import describe
 from ibid.rpc.credentials import Gatekeeper
 from ibid.rpc.handlers import handlers_for
 from ibid.rpc.peers import Peers
 from ibid.v1.model_gateway_pb2 import GenerateRequest, GenerateResponse
+from ibid.v1.options_pb2 import Exposure
 from tests.stack import as_user, free_port, settings_for
 
 
@@ -44,7 +44,7 @@ async def served(settings, servicer):
     peers = Peers(
         settings, {"model_gateway": f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"}
     )
-    gatekeeper = Gatekeeper(service_token(settings), peers)
+    gatekeeper = Gatekeeper(settings, peers)
     server.add_generic_rpc_handlers([handlers_for(describe("model_gateway"), servicer, gatekeeper)])
     await server.start()
     yield peers
@@ -106,3 +106,22 @@ async def test_a_service_that_is_down_is_named(tmp_path):
     with as_user(), pytest.raises(Unavailable, match="the model_gateway service at 127"):
         await anext(peers.model_gateway.Generate(GenerateRequest()))
     await peers.close()
+
+
+@pytest.mark.parametrize(
+    ("peer", "forwarded", "origin"),
+    [
+        ("10.1.0.1", "192.0.2.9, 198.51.100.7, 10.1.0.2", "198.51.100.7"),
+        ("10.1.0.1", "not an address", "10.1.0.1"),
+        ("10.1.0.1", "", "10.1.0.1"),
+        ("203.0.113.5", "198.51.100.7", "203.0.113.5"),
+    ],
+)
+async def test_a_forwarded_address_counts_only_from_a_trusted_proxy(
+    tmp_path, peer, forwarded, origin
+):
+    settings = settings_for(tmp_path, IBID_TRUSTED_PROXIES="10.1.0.0/16")
+    gatekeeper, metadata = Gatekeeper(settings, Peers(settings, {})), {"x-forwarded-for": forwarded}
+    assert (
+        await gatekeeper.admit(Exposure.ANYONE, metadata, f"ipv4:{peer}:5000")
+    ).address == origin

@@ -49,7 +49,12 @@ async def serve(settings: Settings, parts: list[str], bind: str, port: int, grpc
             url = _url(listener)
             await stack.enter_async_context(serve_http(settings, host.peers, listener, host.ready))
             say(("HTTP     ", "dim"), url, to=results)
-            await _print_sign_in_link(host.peers, url)
+            if (
+                settings.in_cluster and not results.is_terminal
+            ):  # a cluster's logs have many readers
+                say(("Sign in  ", "dim"), "with a link from `ibid users link`", to=results)
+            else:
+                await _print_sign_in_link(host.peers, url)
         await asyncio.Event().wait()
 
 

@@ -47,7 +47,7 @@ spec:
             - name: IBID_PEERS__{{ upper . }}
               value: {{ include "ibid.name" (list $ .) }}:{{ include "ibid.port" . }}
             {{- end }}
-            {{- if and $http $.Values.ingress.trustedProxies }}
+            {{- if $.Values.ingress.trustedProxies }}
             - name: IBID_TRUSTED_PROXIES
               value: {{ join "," $.Values.ingress.trustedProxies | quote }}
             {{- end }}

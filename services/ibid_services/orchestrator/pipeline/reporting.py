@@ -110,11 +110,11 @@ def _failed_searches(evidence: Evidence) -> Iterator[str]:
 
 
 def _failed_parts(job: Job) -> Iterator[str]:
-    headings = {section.id: section.heading or "the answer" for section in outline_of(job)}
+    headings = {section.id: section.heading for section in outline_of(job)}
     parts = defaultdict(list)
     for part, draft in job.drafts.items():
         if draft.problem:
-            parts[draft.problem].append(f"“{headings[part]}”")
+            parts[draft.problem].append(f"“{headings[part]}”" if headings[part] else "The answer")
     for problem, names in parts.items():
         yield f"{', '.join(names)} could not be written in full. {problem}"
 
