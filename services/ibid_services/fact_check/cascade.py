@@ -15,6 +15,7 @@ from ibid.cpu import compute
 from ibid.text.language import detect
 from ibid.v1.report_pb2 import Citation, Claim
 from ibid_services.fact_check.evidence import Excerpt, coverage, premise_for
+from ibid_services.fact_check.figures import respelled
 from ibid_services.fact_check.flaws import Flaw
 from ibid_services.fact_check.flaws.amounts import misuses
 from ibid_services.fact_check.flaws.edits import Comparison
@@ -72,7 +73,8 @@ async def examine(
     found = await compute(_inspect, claim, excerpts, background)
     if not found or not found.english:
         return found
-    pair = (found.comparison.premise.said.text, claim.text)
+    premise = found.comparison.premise
+    pair = (premise.said.text, respelled(claim.text, claim.figures, premise.figures))
     try:
         [row], [vector] = await local_models.entailment_in_depth([pair])
     except local_models.ModelUnavailable:

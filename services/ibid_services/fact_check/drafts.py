@@ -19,7 +19,8 @@ Sentence = CheckSentencesRequest.Sentence
 
 _WORST_FIRST = (Claim.REJECTED, Claim.UNCERTAIN, Claim.ANALYSIS, Claim.SUPPORTED)
 _WORTH_A_TRY = 0.5  # the share of a claim's terms that uncited passages must hold
-_PERSONAL = re.compile(r"(?:He|She|His|Her)\b")
+# Not the empty "it" of "It is likely that".
+_PRONOUN = re.compile(r"(?:He|She|His|Her|They|Their|Its|It(?!(?: \w+){2,3} (?:that|to)\b))\b")
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ async def check_sentence(sentence: Sentence, desk: Desk) -> Claim:
         result = _weakest(await asyncio.gather(*cells))
     else:
         result = await _check(claim, cited, desk)
-        if result.verdict == Claim.SUPPORTED and (other := _someone_else(sentence, result)):
-            result.verdict, result.reason = Claim.UNCERTAIN, f"The source says this of {other}."
+    if result.verdict == Claim.SUPPORTED and (other := _someone_else(sentence, result, desk)):
+        result.verdict, result.reason = Claim.UNCERTAIN, f"The source says this of “{other}”."
     result.text = sentence.text
     return result
 
@@ -80,21 +81,24 @@ async def _with_repair(claim: Statement, cited: list[Excerpt], desk: Desk) -> Cl
     return second if second.verdict == Claim.REJECTED and first.verdict != second.verdict else first
 
 
-def _someone_else(sentence: Sentence, result: Claim) -> str:
-    """Whom the source names, if "he" or "she" can only be a different person."""
+def _someone_else(sentence: Sentence, result: Claim, desk: Desk) -> str:
+    """Whom the source means, if the reader can only take the opening pronoun for another."""
+    if not _PRONOUN.match(sentence.text):
+        return ""
     previous = Statement(sentence.previous)
-    if (
-        not _PERSONAL.match(sentence.text)
-        or previous.opens_with_pronoun
-        or not previous.capitalized
-    ):
+    if previous.opens_with_pronoun or not previous.capitalized:
         return ""
-    quotes = Statement(" ".join(citation.quote for citation in result.citations))
-    if any(mentioned([word], quotes.mentions) for word in previous.capitalized):
+    citation = result.citations[0]
+    excerpt = next(excerpt for excerpt in desk.excerpts if excerpt.holds(citation))
+    lines = excerpt.lines_of(citation)
+    while lines[0].said.opens_with_pronoun and lines[0].number:
+        lines.insert(0, excerpt.lines[lines[0].number - 1])
+    if any(mentioned([w], line.said.mentions) for w in previous.capitalized for line in lines):
         return ""
-    subject = quotes.words[0]
-    new = subject.key not in Statement(sentence.text).keys
-    return subject.text if new and subject in quotes.capitalized else ""
+    first = lines[0].said
+    subject = [run for run in first.capitalized_runs if run[0] in first.words[:2] and len(run) > 1]
+    named = subject and mentioned(subject[0], Statement(sentence.text).mentions)
+    return first.spelling(subject[0]) if subject and not named else ""
 
 
 def _cell_sentences(row: Sentence) -> list[str]:

@@ -60,6 +60,10 @@ class Excerpt:
             citation.source == self.passage.source and start <= citation.start < citation.end <= end
         )
 
+    def lines_of(self, citation: Citation) -> list["Line"]:
+        start, end = (offset - self.passage.start for offset in (citation.start, citation.end))
+        return [line for line in self.lines if line.span.start < end and line.span.end > start]
+
     def cite(self, span: Span) -> Citation:
         passage = self.passage
         return Citation(
@@ -102,6 +106,10 @@ class Premise:
     def said(self) -> Statement:
         lines = self._in_order(self.lines + self.context)
         return Statement(" ".join(word for line in lines for word in line.said.text.split()))
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [figure for line in self.lines for figure in line.said.figures]
 
     def citations(self) -> list[Citation]:
         """Neighbouring lines make one quote."""

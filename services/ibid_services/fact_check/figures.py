@@ -113,6 +113,16 @@ def lacking(figures: Iterable[Figure], sources: Iterable[Figure]) -> list[Figure
     return [figure for figure in figures if not any(map(figure.follows_from, sources))]
 
 
+def respelled(text: str, figures: list[Figure], sources: list[Figure]) -> str:
+    """With its rounded or converted amounts as the source has them: a model cannot do the sums."""
+    for figure in reversed(figures):
+        origins = [source for source in sources if figure.follows_from(source)]
+        differs = all((s.value, s.scale) != (figure.value, figure.scale) for s in origins)
+        if origins and differs and not figure.in_range and figure.kind != "decade":
+            text = text[: figure.start] + origins[0].text + text[figure.end :]
+    return text
+
+
 def _read(match: re.Match[str]) -> Iterator[Figure]:
     blank = Figure(match[0], *match.span(), value=0.0)
     if match["iso"]:

@@ -12,7 +12,7 @@ from ibid.text.stop_words import STOP_WORDS
 from ibid.text.terms import terms
 from ibid.text.words import UNSPACED
 from ibid_services.fact_check.figures import Figure, figures_in
-from ibid_services.fact_check.wording import PRONOUNS
+from ibid_services.fact_check.wording import PREPOSITIONS, PRONOUNS
 
 _FOOTNOTE = re.compile(r"\[\^?\d{1,4}(?:\s*[,;–-]\s*\d{1,4})*\]|\[citation needed\]")
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0971-\u0dff"  # accents and vowel signs, which `\w` leaves out
@@ -23,6 +23,7 @@ _WORD = re.compile(
 _SPELLING = str.maketrans({"’": "'", "−": "-"})
 _OPENS_A_CLAUSE = re.compile(r"[.!?:;|•\"“‘(\n]")
 _ENDS_A_CLAUSE = re.compile(r"[,;:—–()|]\s|\s[-–(]|—|[.!?]\W*\s")
+_JOINS_NAMES = re.compile("[ -]")
 _CONTRASTS = frozenset(("but", "while", "whereas", "although", "though"))
 _SHORTEST_ROOT = 4
 
@@ -103,19 +104,26 @@ class Statement:
         ]
 
     @cached_property
+    def capitalized_runs(self) -> list[list[Word]]:
+        return self._runs([word for word in self.capitalized if word.key not in PREPOSITIONS])
+
+    @cached_property
     def names(self) -> list[list[Word]]:
         """Runs of capitalized words. A clause's first word has a capital anyway, so is left out."""
-        capitalized = set(self.capitalized)
+        openers = {
+            word
+            for end, word in zip([0, *(w.end for w in self.words)], self.words, strict=False)
+            if word.text.istitle()
+            and (not end or _OPENS_A_CLAUSE.search(self.text, end, word.start))
+        }
+        return self._runs([word for word in self.capitalized if word not in openers])
+
+    def _runs(self, words: list[Word]) -> list[list[Word]]:
         runs: list[list[Word]] = []
-        end = 0
-        for word in self.words:
-            gap = self.text[end : word.start]
-            opens = word.text.istitle() and (not end or _OPENS_A_CLAUSE.search(gap))
-            if word in capitalized and not opens:
-                if not (runs and runs[-1][-1].end == end and gap in (" ", "-")):
-                    runs.append([])
-                runs[-1].append(word)
-            end = word.end
+        for word in words:
+            if not (runs and _JOINS_NAMES.fullmatch(self.text, runs[-1][-1].end, word.start)):
+                runs.append([])
+            runs[-1].append(word)
         return runs
 
     @cached_property
@@ -131,6 +139,9 @@ class Statement:
         )
         short_forms = {run[a:b] for run in initials for a in (0, 1) for b in range(a + 2, a + 7)}
         return frozenset({*map(root, self.keys), *(f"={form}" for form in short_forms)})
+
+    def clause_at(self, offset: int) -> list[Word]:
+        return next(clause for clause in self.clauses if clause[-1].end > offset)
 
     def spelling(self, words: list[Word]) -> str:
         return self.text[words[0].start : words[-1].end]
@@ -156,6 +167,11 @@ def mentioned(name: list[Word], mentions: frozenset[str]) -> float:
 
 def terms_of(words: Iterable[Word]) -> set[str]:
     return {word.term for word in words} - {""}
+
+
+def content(words: list[Word]) -> set[str]:
+    """Their terms, and their numbers as written."""
+    return terms_of(words) | {word.key for word in words if word.key[0].isdigit()}
 
 
 @lru_cache(maxsize=1 << 15)

@@ -19,6 +19,9 @@ def phrases(listed: str) -> re.Pattern[str]:
 
 
 PRONOUNS = word_set("he she it they his her its their this these that those such")
+PREPOSITIONS = word_set(
+    "of in on at to from for with by than over into against between under near across since despite"
+)
 NEGATIONS = word_set(
     """not no never none neither nor nobody nothing cannot without
     nicht kein keine keinen keiner nie pas jamais aucun aucune nunca ningún ninguna não niet geen
@@ -44,7 +47,8 @@ _POLES = """increase increases increased rise rises rose risen raise raises rais
     decline declines declined dropped shrank;
     higher more greater larger / lower less fewer smaller; highest largest / lowest smallest;
     improves improved / worsens worsened; safe / unsafe dangerous; effective / ineffective;
-    legal / illegal; succeeded / failed; approved / rejected; before / after; won / lost"""
+    legal / illegal; succeeded / failed; approved / rejected; before / after; won / lost;
+    north northern / south southern; east eastern / west western; imports / exports"""
 OPPOSITES = {
     word: word_set(other)
     for poles in _POLES.split(";")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from ibid.text.sentences import sentences
 from ibid.v1.file_parse_pb2 import Block
+from ibid_services.fact_check.audit.footnotes import with_footnote_marks
 
 _LABEL = r"\^[^\]\s]{1,40}|\d{1,3}"
 _MARK = re.compile(
@@ -47,7 +48,7 @@ class Document:
     def __init__(self, blocks: Sequence[Block]) -> None:
         self._numbers: dict[str, int] = {}
         self._references: dict[str, str] = {}
-        body = list(self._without_references(blocks))
+        body = list(self._without_references(with_footnote_marks(blocks)))
         self.title = body[0].text if body and body[0].heading else ""
         self.sentences: list[Cited] = []
         heading = ""
@@ -80,7 +81,7 @@ class Document:
         """Entries on consecutive lines arrive as one block."""
         links = list(block.links)
         for text in _NEXT_ENTRY.split(block.text):
-            link = next((link for link in links if link.text in text), None)
+            link = next((link for link in links if link.text in text or link.url in text), None)
             if link:
                 links.remove(link)
             if entry := _ENTRY.match(text):

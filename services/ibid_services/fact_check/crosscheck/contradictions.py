@@ -17,9 +17,10 @@ from ibid_services.fact_check.crosscheck.witnesses import Witnesses, copied
 from ibid_services.fact_check.evidence import Line
 from ibid_services.fact_check.figures import Figure, lacking
 from ibid_services.fact_check.statement import Statement, mentioned
-from ibid_services.fact_check.wording import OPPOSITES, is_negation, negations
+from ibid_services.fact_check.wording import OPPOSITES, is_negation, negations, word_set
 
 _SAME_POINT = 0.5  # the share of a line's terms that its rival must hold
+_DIMENSIONS = word_set("long wide high deep thick old")
 _SURE = 0.8
 _MOST_TRIES = 6
 _BETTER_SOURCE = 0.1
@@ -92,7 +93,7 @@ def _reconciled(long: Statement, short: Statement) -> Iterator[tuple[str, str]]:
     if len(differing) == 1 and negations(long.keys) == negations(short.keys):
         [figure] = differing
         rivals = [f for f in lacking(long.figures, short.figures) if _incompatible(figure, f)]
-        if len(rivals) == 1:
+        if len(rivals) == 1 and _measure_alike(short, figure, long, rivals[0]):
             yield long.text, _edited(short, figure.start, figure.end, rivals[0].text)
     elif not differing and negations(long.keys) + negations(short.keys) == 1:
         yield _affirmed(long), _affirmed(short)
@@ -113,6 +114,15 @@ def _incompatible(one: Figure, other: Figure) -> bool:
         return False
     low, high = sorted(abs(figure.value * figure.size) for figure in (one, other))
     return high > low * 1.2 or not (one.qualifier or other.qualifier)
+
+
+def _measure_alike(one: Statement, figure: Figure, other: Statement, rival: Figure) -> bool:
+    """The model takes "22 metres wide" to follow from "22 metres long"."""
+    after = [
+        next((word.key for word in said.words if word.start >= f.end), "")
+        for said, f in ((one, figure), (other, rival))
+    ]
+    return len(_DIMENSIONS.intersection(after)) < 2
 
 
 def _affirmed(said: Statement) -> str:

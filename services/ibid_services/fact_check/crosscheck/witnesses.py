@@ -29,10 +29,7 @@ class Witnesses:
 
     def lines_of(self, citation: Citation) -> list[Line]:
         excerpt = next((e for e in self._excerpts if e.holds(citation)), None)
-        if not excerpt:
-            return []
-        start, end = (offset - excerpt.passage.start for offset in (citation.start, citation.end))
-        return [line for line in excerpt.lines if line.span.start < end and line.span.end > start]
+        return excerpt.lines_of(citation) if excerpt else []
 
     def similar(self, said: Statement, share: float, besides: Iterable[int]) -> list[Line]:
         """Lines with that share of the terms, from neither those sources nor their reprints."""

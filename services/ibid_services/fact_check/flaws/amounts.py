@@ -105,10 +105,14 @@ def _misplaced(use: _Use, origin: _Use, given: list[_Use]) -> bool:
 
 
 def _fits_better(use: _Use, rival: _Use, origin: _Use) -> bool:
-    own, theirs = origin.terms - rival.terms, rival.terms - origin.terms
+    own = origin.terms - rival.terms
+    theirs = rival.terms - (origin.terms if rival.line is origin.line else origin.line.terms)
+    also_given = [other for other in _uses(use.line) if other.figure.follows_from(rival.figure)]
+    if any(other.words == use.words for other in also_given):
+        return False
     return (
         rival.figure.kind == origin.figure.kind
-        and not (rival.figure.minor or use.figure.follows_from(rival.figure))
+        and not rival.figure.minor
         and bool(own and use.terms & theirs)
-        and use.terms.isdisjoint(own)
+        and own.isdisjoint(use.terms if also_given else use.line.terms)
     )

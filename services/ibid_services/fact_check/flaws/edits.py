@@ -11,7 +11,7 @@ from ibid_services.fact_check.evidence import Premise
 from ibid_services.fact_check.figures import Figure, lacking
 from ibid_services.fact_check.flaws import Flaw
 from ibid_services.fact_check.statement import Statement, Word, mentioned
-from ibid_services.fact_check.wording import DENIALS, is_negation, negations
+from ibid_services.fact_check.wording import DENIALS, OPPOSITES, is_negation, negations
 
 _NEAR_COPY = 0.7  # the share of a claim's words that stand in its source, in the same order
 _SHORT_EDIT = 4
@@ -64,6 +64,16 @@ class Comparison:
                 yield from self._changed_name(edit)
                 yield from self._changed_polarity(edit)
         yield from self._changed_figures()
+        yield from self._opposites()
+
+    def _opposites(self) -> Iterator[Flaw]:
+        """A word whose opposite the source has, and nothing like it. "Than" can turn it round."""
+        said = set(self.premise.said.keys)
+        for word in self.claim.words if "than" not in self.claim.keys else ():
+            opposites = OPPOSITES.get(word.key, frozenset())
+            rivals = opposites.intersection(self.source.keys).difference(self.claim.keys)
+            if rivals and said.isdisjoint(OPPOSITES[min(rivals)]):
+                yield Flaw(f"The source says “{min(rivals)}”, not “{word.text}”.")
 
     def _changed_figures(self) -> Iterator[Flaw]:
         """A figure that stands between the same words as a different one does in the source."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ibid_services.fact_check.evidence import Premise
 from ibid_services.fact_check.flaws import Flaw
-from ibid_services.fact_check.statement import Statement, Word, terms_of
+from ibid_services.fact_check.statement import Statement, Word, content
 from ibid_services.fact_check.wording import phrases
 
 _LEANS_ON = 0.25  # the share of a claim that stands in its source only under the qualifier
@@ -32,9 +32,9 @@ _CAUSES = phrases(
 _GIVES_A_CAUSE = phrases("because; caused; due to; owing to; as a result of; led to; driven by")
 _EXPLAINS = phrases(
     r"""because; caus\w+; due; owing; result\w*; le(?:d|ads?|ading); dr[io]v\w+; so; as; by; after;
-    since (?!\d); following; thanks; reasons?; why; therefore; thus; hence; consequen\w+; effects?;
+    since(?! \d); following; thanks; reasons?; why; therefore; thus; hence; consequen\w+; effects?;
     ma(?:de|kes?|king); attribut\w+; blam\w+; trigger\w*; prompt\w*; forc\w+; responsible; amid;
-    contribut\w+; allow\w*; mean\w*; help\w*; creat\w+; through; when; factors?; from (?!\d)"""
+    contribut\w+; allow\w*; mean\w*; help\w*; creat\w+; through; when; factors?; from(?! \d)"""
 )
 _CONTESTED = phrases(
     r"""disput\w+; den(?:y|ie[sd]); contest\w+; critics?; opponents?; disagree\w*; unproven;
@@ -45,20 +45,16 @@ Reach = Callable[[Statement, int], list[Word]]
 
 
 def _rest_of_clause(line: Statement, at: int) -> list[Word]:
-    return [word for word in line.clauses[_clause_at(line, at)] if word.start >= at]
+    return [word for word in line.clause_at(at) if word.start >= at]
 
 
 def _with_main_clause(line: Statement, at: int) -> list[Word]:
     """The clause, and the one that it depends on if the qualifier opens it."""
-    number = _clause_at(line, at)
-    clause = line.clauses[number]
-    first = max(0, number - 1)
-    opens = at <= clause[0].start
-    return [word for part in line.clauses[first : first + 2] for word in part] if opens else clause
-
-
-def _clause_at(line: Statement, at: int) -> int:
-    return next(n for n, clause in enumerate(line.clauses) if clause[-1].end > at)
+    clause = line.clause_at(at)
+    if at > clause[0].start:
+        return clause
+    first = max(0, line.clauses.index(clause) - 1)
+    return [word for part in line.clauses[first : first + 2] for word in part]
 
 
 class _Kind(NamedTuple):
@@ -80,7 +76,7 @@ _POSSIBILITY = _Kind(
 _PLAN = _Kind(
     phrases(
         """(?:plan(?:s|ned|ning)?|intends?|aims?|hopes?|proposed|projected|forecast|scheduled
-        |pledged|promised|is due|is set) to; expect(?:s|ed)?; predict(?:s|ed); forecasts"""
+        |is due|is set) to; pledged; promised; expect(?:s|ed)?; predict(?:s|ed); forecasts"""
     ),
     phrases(f"{_SOFTENS}; {_INTENDS}"),
 )
@@ -104,7 +100,7 @@ _THRESHOLD = _Kind(
 _OPINION = _Kind(
     phrases(
         """claim(?:s|ed)? (?:that|to|the|it|he|she|they); argue[sd]?; allege[sd]?; accuse[sd]?;
-        insist(?:s|ed)?; contend(?:s|ed)?; believes?; assert(?:s|ed); felt"""
+        insist(?:s|ed)?; contend(?:s|ed)?; believes?; assert(?:s|ed); felt; thinks?"""
     ),
     phrases(f"{_SOFTENS}; {_REPORTS}"),
 )
@@ -161,6 +157,11 @@ _SWEEPING = [
             r"must; requir\w+; oblig\w+; mandat\w+; shall; need\w*; ha(?:ve|s|d) to; necessary",
             "(?-i:may); optional; voluntary; encouraged; recommended",
         ),
+        (
+            r"more than; at least; over(?= \d| half)",
+            r"more; over; least; above; exceed\w*; most; majority; plus",
+            "nearly; almost; on average; less than",
+        ),
         ("until", r"until; till; to; through; before; end\w*", "since"),
     )
 ]
@@ -188,13 +189,9 @@ def _lost(kind: _Kind, claim: Statement, lines: list[Statement]) -> str:
         return ""
     reached = [(found[0], kind.reach(line, found.start())) for line, found in markers]
     qualified = {id(word) for _, words in reached for word in words}
-    plain = _content([word for line in lines for word in line.words if id(word) not in qualified])
-    content = _content(claim.words)
+    plain = content([word for line in lines for word in line.words if id(word) not in qualified])
+    said = content(claim.words)
     for marker, words in reached:
-        if len(content & (_content(words) - plain)) >= max(1, _LEANS_ON * len(content)):
+        if len(said & (content(words) - plain)) >= max(1, _LEANS_ON * len(said)):
             return marker
     return ""
-
-
-def _content(words: list[Word]) -> set[str]:
-    return terms_of(words) | {word.key for word in words if word.key[0].isdigit()}

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ibid_services.fact_check.evidence import Premise
 from ibid_services.fact_check.flaws import Flaw
-from ibid_services.fact_check.statement import Statement, Word, terms_of
-from ibid_services.fact_check.wording import PRONOUNS, word_set
+from ibid_services.fact_check.statement import Statement, Word, content, mentioned, terms_of
+from ibid_services.fact_check.wording import PREPOSITIONS, PRONOUNS, phrases, word_set
 
 # With no parser, a verb is a word that ends in "ed", or one of these.
 _VERBS = word_set(
@@ -19,8 +19,11 @@ _SYMMETRIC = word_set("married met joined merged partnered tied matched associat
 _ARTICLES = word_set("a an the")
 _BE = word_set("is are was were be been being")
 _LINKS = word_set("and or that which who whom whose after before because when as")
-_PREPOSITIONS = word_set("of in on at to from for with by than over into against between under")
-_FEWEST_TERMS_OF_A_DEED = 3
+_REFERS_BACK = phrases(
+    """he; she; it; they; his; her; its; their; this; these; we; our; the (?:company|firm|group|city
+    |country|team|club|band|film|book|study|report|authors?|agency|government|latter|former)"""
+)
+_FEWEST_TERMS_OF_A_DEED, _MOST_NAMES_OF_ONE_FACT = 3, 3
 
 
 class _Act(NamedTuple):
@@ -71,7 +74,7 @@ def _phrase(words: list[Word]) -> list[Word]:
 
 
 def _up_to_a_preposition(words: list[Word]) -> list[Word]:
-    return list(takewhile(lambda word: word.key not in _PREPOSITIONS - {"of"}, words))
+    return list(takewhile(lambda word: word.key not in PREPOSITIONS - {"of"}, words))
 
 
 def _backwards(written: _Act, original: _Act) -> bool:
@@ -123,7 +126,7 @@ def _places(text: Statement) -> dict[str, tuple[Word, str]]:
     """For each word that opens a name and stands only once: the preposition before it, if any."""
     capitalized = set(text.capitalized)
     return {
-        word.key: (word, before.key if before and before.key in _PREPOSITIONS else "")
+        word.key: (word, before.key if before and before.key in PREPOSITIONS else "")
         for before, word in zip([None, *text.words], text.words, strict=False)
         if word in capitalized and before not in capitalized and text.keys.count(word.key) == 1
     }
@@ -131,35 +134,48 @@ def _places(text: Statement) -> dict[str, tuple[Word, str]]:
 
 def _related(text: Statement, one: Word, other: Word) -> bool:
     """Whether one acts on the other in one clause: they are neither listed nor equated."""
-    clause = next(clause for clause in text.clauses if one in clause)
+    clause = text.clause_at(one.start)
     between = [w for w in clause if one.end <= w.start < other.start and w.text.islower()]
     keys = {word.key for word in between}
-    equated = keys & _BE and not any(map(_is_verb, between))
+    equated = keys & _BE and not ("by" in keys and any(map(_is_verb, between)))
     mutual = equated or keys & (_SYMMETRIC | {"and", "or", "with", "s", "than"})
     return other in clause and bool(terms_of(between)) and not mutual
 
 
 def _borrowed_name(claim: Statement, lines: list[Statement]) -> Iterator[Flaw]:
-    """A name from one line, put before what another line says of somebody else."""
-    for clause in claim.clauses:
-        if not (names := [word for word in clause if word in claim.capitalized]):
-            continue
-        deed = terms_of(clause[clause.index(names[0]) :]) - terms_of(names)
-        home = max(lines, key=lambda line: len(deed & line.terms))
-        its_own = [len(deed & line.terms) for line in lines if names[0].term in line.terms]
+    """A name from one line, put into what another line says of somebody or somewhere else."""
+    if len(claim.capitalized_runs) > _MOST_NAMES_OF_ONE_FACT:
+        return
+    for name in claim.capitalized_runs:
+        clause = claim.clause_at(name[0].start)
+        if len(deed := content(clause) - content(name)) < _FEWEST_TERMS_OF_A_DEED:
+            deed = content(claim.words) - content(name)
+        shares = {line: len(deed & content(line.words)) for line in lines}
+        home = max(lines, key=shares.__getitem__)
+        its_own = [shares[line] for line in lines if mentioned(name, line.mentions)]
         if (
-            len(deed & home.terms) >= max(_FEWEST_TERMS_OF_A_DEED, len(deed) / 2)
-            and terms_of(names).isdisjoint(home.terms)
-            and (its_own and max(its_own) < _FEWEST_TERMS_OF_A_DEED)
-            and (owners := _named_before(deed, home))
-            and claim.terms.isdisjoint(terms_of(owners))
+            its_own
+            and shares[home] >= max(_FEWEST_TERMS_OF_A_DEED, 2 * max(its_own) + 1, len(deed) / 2)
+            and (rival := _left_out(home, claim, like=name))
         ):
-            yield Flaw(f"The source says this of “{home.spelling(owners)}”.")
+            yield Flaw(f"The source says this of “{rival}”, not “{claim.spelling(name)}”.")
 
 
-def _named_before(deed: set[str], line: Statement) -> list[Word]:
-    """Nobody, if a pronoun there could stand for anyone."""
-    before = list(takewhile(lambda word: word.term not in deed, line.words))
-    if PRONOUNS.intersection(word.key for word in before):
-        return []
-    return [word for name in line.names for word in name if word in before]
+def _left_out(line: Statement, claim: Statement, like: list[Word]) -> str:
+    """A name of the line that the claim lacks, and whose place this one could have taken."""
+    for name in line.capitalized_runs:
+        if _REFERS_BACK.search(line.text, 0, name[0].start):
+            break  # to the claim's name, for all we know
+        alike = len(name) > 1 if len(like) > 1 else len(name) == 1 and _is_name(name, line)
+        weekday = name[0].key.endswith("day")
+        involved = content(line.clause_at(name[0].start)) & content(claim.words)
+        if alike and involved and not weekday and not mentioned(name, claim.mentions):
+            return line.spelling(name)
+    return ""
+
+
+def _is_name(run: list[Word], line: Statement) -> bool:
+    """A line's first word may be one if it acts alone: "Microsoft has", but not "Prices rose"."""
+    following = next((word for word in line.words if word.start > run[0].start), run[0])
+    acts = following.key in ("has", "had") or _is_verb(following)
+    return run in line.names or (acts and not run[0].key.endswith("s"))
