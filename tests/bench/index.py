@@ -10,7 +10,6 @@ import argparse
 import asyncio
 import itertools
 import multiprocessing
-import re
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -27,6 +26,7 @@ from ibid_services.library import candidates, documents, embedding, intake, work
 from ibid_services.library.index.memory import MemoryIndex
 from ibid_services.library.index.postgres import PostgresIndex
 from ibid_services.library.tables import passages
+from tests.bench.processes import megabytes
 from tests.postgres import running_postgres
 from tests.services.library.user import SERVICES, User
 from tests.stack import running, settings_for
@@ -79,11 +79,6 @@ async def measure(what, call):
     return what, f"p95 {waited:.0f} ms ({worked:.0f} ms of CPU); the first took {wall[0]:,.0f} ms"
 
 
-def peak_memory():
-    """In MB. `getrusage` would count the peak of the process that started this one."""
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) >> 10
-
-
 async def benchmark(home, variables, size):
     database = await open_database(settings_for(home, **variables), "library")
     workspace = await database.write(workspaces.create, OWNER, "large")
@@ -104,7 +99,11 @@ async def benchmark(home, variables, size):
             f"A reranked search of {size:,} passages",
             lambda query: User(host, OWNER).search(shelf.id, query),
         )
-    return [first_stage, search, (f"Peak memory at {size:,} passages", f"{peak_memory():,} MB")]
+    return [
+        first_stage,
+        search,
+        (f"Peak memory at {size:,} passages", f"{megabytes('self', peak=True):,.0f} MB"),
+    ]
 
 
 def run(size, postgres):

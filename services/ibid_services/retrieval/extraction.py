@@ -7,7 +7,6 @@ from typing import Any
 from ibid.text.decoding import decode
 from ibid.text.passages import Block
 from ibid.text.rows import row_text
-from ibid_services.retrieval.markup import spell_out
 
 _FURNITURE = [
     # trafilatura takes these for text when a page has little else.
@@ -38,6 +37,8 @@ def load_extractor() -> None:
 def from_html(data: bytes, url: str) -> Article:
     from htmldate import find_date
     from trafilatura import bare_extraction, load_html
+
+    from ibid_services.retrieval.markup import spell_out
 
     tree = load_html(decode(data))
     if tree is None:

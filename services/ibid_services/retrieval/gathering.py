@@ -29,15 +29,15 @@ async def gather(request: GatherRequest, session: Session) -> Evidence:
         searching_files.cancel()
     from_files = await compute(rank_files, request, files) if files else []
     given = _distinct(browsing.given_pages())
-    own = from_files + await rank_given(request, given)
+    own = from_files + await rank_given(request, given, session.proofs)
 
     pool = _pool(session, browsing)
-    web = await rank_pages(request, pool) if pool else []
+    web = await rank_pages(request, pool, session.proofs) if pool else []
     # Having nothing is worth waiting to be sure of.
     if not (own or web):
         await browsing.read_on(request.pages)
         if len(larger := _pool(session, browsing)) > len(pool):
-            pool, web = larger, await rank_pages(request, larger)
+            pool, web = larger, await rank_pages(request, larger, session.proofs)
 
     used = {place for place, focus in session.taken.items() if focus != request.focus}
     chosen = select(own, web, request.words, used)

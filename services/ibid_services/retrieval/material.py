@@ -15,6 +15,7 @@ from ibid_services.retrieval.questions import Question
 from ibid_services.retrieval.relevance import (
     CONVINCING,
     PLAUSIBLE,
+    Proofs,
     Scored,
     best_wording,
     rank_pages,
@@ -69,10 +70,10 @@ def rank_files(request: GatherRequest, files: list[Document]) -> list[Scored]:
     )
 
 
-async def rank_given(request: GatherRequest, pages: list[Document]) -> list[Scored]:
+async def rank_given(request: GatherRequest, pages: list[Document], proofs: Proofs) -> list[Scored]:
     if not pages:
         return []
-    ranked = await rank_pages(request, pages, given=True)
+    ranked = await rank_pages(request, pages, proofs, given=True)
     return await compute(_overview, ranked, pages) if _is_general(request) else ranked
 
 

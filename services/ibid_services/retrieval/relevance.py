@@ -42,6 +42,9 @@ _UNDECIDED = 0.3
 _MISSPELT = 0.84
 _MOST_RESPELT = 10
 
+# What the cross-encoder has made of a question and a passage. A run's sections share these.
+Proofs = dict[tuple[str, str], float]
+
 
 class Scored(NamedTuple):
     score: float
@@ -102,7 +105,7 @@ def translations(request: GatherRequest) -> list[str]:
 
 
 async def rank_pages(
-    request: GatherRequest, pages: list[Document], *, given: bool = False
+    request: GatherRequest, pages: list[Document], proofs: Proofs, *, given: bool = False
 ) -> list[Scored]:
     """The passages that bear on the question, best first. Pages `given` by the user are trusted."""
     question, coverage = await compute(best_wording, request, pages)
@@ -113,7 +116,8 @@ async def rank_pages(
     # Common words turn up somewhere in any pages, so finding them all proves nothing by itself.
     together = any(set(question.subject) <= entry.candidate.terms.keys() for entry in shortlist)
     likely = coverage.enough and (given or together or max(dwelling) >= _DEVOTED / 2)
-    if (likely and coverage.whole) or await _is_borne_out(question, subject, shortlist, likely):
+    sure = likely and coverage.whole
+    if sure or await _is_borne_out(question, subject, shortlist, likely, proofs):
         return await _reranked(request, shortlist)
     return []
 
@@ -155,14 +159,18 @@ def _dwelling(page: Document, subject: set[str], language: str) -> float:
 
 
 async def _is_borne_out(
-    question: Question, subject: set[str], shortlist: list[Scored], likely: bool
+    question: Question, subject: set[str], shortlist: list[Scored], likely: bool, proofs: Proofs
 ) -> bool:
     """Where the words leave doubt, the cross-encoder reads the passages that hold most of them."""
     held = {e.passage.text: len(e.candidate.terms.keys() & subject) for e in shortlist}
+    needed = PLAUSIBLE if likely else CONVINCING
+    if any(proofs.get((question.text, text), 0) >= needed for text in held):
+        return True
     texts = nlargest(3, held, key=held.__getitem__)
     shares = [_UNDECIDED if likely else min(1, held[t] / len(question.subject)) for t in texts]
     scores = await rerank(question.text, texts, np.array(shares), WORDS_ALONE)
-    return bool(scores.max(initial=0) >= (PLAUSIBLE if likely else CONVINCING))
+    proofs.update(((question.text, text), float(s)) for text, s in zip(texts, scores, strict=True))
+    return bool(scores.max(initial=0) >= needed)
 
 
 async def _reranked(request: GatherRequest, shortlist: list[Scored]) -> list[Scored]:

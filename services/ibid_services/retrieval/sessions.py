@@ -18,6 +18,7 @@ from ibid_services.retrieval.backends.base import Backend, Hit, Query
 from ibid_services.retrieval.cache import Cache
 from ibid_services.retrieval.documents import Document, page_document
 from ibid_services.retrieval.reading import Reader
+from ibid_services.retrieval.relevance import Proofs
 from ibid_services.retrieval.searching import Searched, Searcher
 from ibid_services.retrieval.sites import page_key
 
@@ -59,6 +60,7 @@ class Session:
     cache: Cache
     # Which focus each passage was first returned for, by its snapshot and offset.
     taken: dict[tuple[str, int], str] = field(default_factory=dict)
+    proofs: Proofs = field(default_factory=dict)
     _searches: dict[tuple[object, Query], asyncio.Task[Searched]] = field(default_factory=dict)
     _pages: dict[str, Opening] = field(default_factory=dict)
     _holds: dict[str, asyncio.Task[None]] = field(default_factory=dict)
@@ -101,7 +103,8 @@ class Session:
         by_id = {document.source.snapshot_id: document for document in documents}
         if new := {name: d for name, d in by_id.items() if name not in self._holds}:
             self._holds |= dict.fromkeys(new, self._own(self._hold(new)))
-        await asyncio.shield(asyncio.gather(*{self._holds[name] for name in by_id}))
+        for holding in {self._holds[name] for name in by_id}:
+            await asyncio.shield(holding)
 
     def close(self) -> list[asyncio.Task[Any]]:
         for task in self._tasks:

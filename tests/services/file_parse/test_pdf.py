@@ -154,3 +154,9 @@ async def test_what_was_filled_in_or_typed_on_a_page_is_read(host):
     writer.write(file)
     found = await texts(host, "a.pdf", file.getvalue())
     assert found == ["Application.", "Income: 52000", "Paid in May."]
+
+
+async def test_a_link_keeps_its_punctuation_and_takes_none_from_beside_it(host):
+    source = 'See #link("https://port.example/a")[Lee, et al. 2.5], or https://port.example/b.'
+    (block,) = (await parse(host, "a.pdf", pdf(source))).blocks
+    assert [link.text for link in block.links] == ["Lee, et al. 2.5", "https://port.example/b"]

@@ -10,6 +10,7 @@ import sys
 from bisect import bisect
 from collections.abc import Iterator
 from ctypes import c_double, c_int, create_string_buffer
+from itertools import takewhile
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -175,10 +176,24 @@ class PageText:
             url = tidy(target.value.decode(errors="replace"))
             if is_web_address(url) and pdfium.FPDFLink_GetAnnotRect(link, box):
                 x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
-                # A band through the middle, since the box touches the lines above and below.
-                text = self._text_page.get_text_bounded(box.left + 1, y - 2, box.right - 1, y + 1)
+                area = box.left, box.bottom, box.right, box.top
                 if (index := self._text_page.get_index(x, y, 5, 5)) is not None:
-                    yield index, Block.Link(text=tidy(text), url=url)
+                    yield index, Block.Link(text=self._text_around(index, area), url=url)
+
+    def _text_around(self, index: int, area: tuple[float, float, float, float]) -> str:
+        """The characters beside this one whose middles are in the area, which touches others."""
+        (left, bottom, right, top), box = area, self._box
+
+        def is_inside(n: int) -> bool:
+            if self.text[n] == " ":  # PDFium makes spaces up, and gives them no place
+                return True
+            pdfium.FPDFText_GetLooseCharBox(self._handle, n, box)
+            x, y = (box.left + box.right) / 2, (box.bottom + box.top) / 2
+            return self.text[n] not in "\r\n" and left <= x <= right and bottom <= y <= top
+
+        before = sum(1 for _ in takewhile(is_inside, range(index - 1, -1, -1)))
+        after = sum(1 for _ in takewhile(is_inside, range(index + 1, len(self.text))))
+        return tidy(_spelled(self.text[index - before : index + after + 1]))
 
 
 def _spelled(text: str) -> str:
