@@ -10,6 +10,7 @@ import argparse
 import asyncio
 import json
 import os
+import secrets
 import sys
 import tempfile
 import time
@@ -43,9 +44,10 @@ asyncio.run(main())
 """
 
 
-async def over_http(session, base_url):
+async def over_http(session, base_url, key=PROVIDER_KEY):
     body = {"model": "sim", "stream": True, "messages": [{"role": "user", "content": PROMPT}]}
-    async with session.post(f"{base_url}/chat/completions", json=body) as response:
+    headers = {"Authorization": f"Bearer {key}"}
+    async with session.post(f"{base_url}/chat/completions", json=body, headers=headers) as response:
         response.raise_for_status()
         async for block in response.content.iter_any():
             yield b'"content"' in block
@@ -93,6 +95,7 @@ async def listening(command, port, variables, folder):
                 (await asyncio.open_connection("127.0.0.1", port))[1].close()
                 break
             await asyncio.sleep(0.2)
+        assert process.returncode is None, f"{command[0]} did not start"
         yield process.pid
     finally:
         with suppress(ProcessLookupError):
@@ -117,9 +120,10 @@ async def litellm(bed, folder, session):
     command = [program, "--config", config, "--host", "127.0.0.1", "--port", port]
     fetched = "MODEL_COST_MAP ANTHROPIC_BETA_HEADERS AUTOROUTER_PRESETS BLOG_POSTS POLICY_TEMPLATES"
     offline = {f"LITELLM_LOCAL_{name}": "True" for name in fetched.split()}
-    variables = offline | {"HOME": str(folder), "PATH": os.defpath}
+    key = f"sk-{secrets.token_hex(32)}"
+    variables = offline | {"HOME": str(folder), "PATH": os.defpath, "LITELLM_MASTER_KEY": key}
     async with listening([*command, "--telemetry", "False"], port, variables, folder) as pid:
-        return await measure(lambda: over_http(session, f"http://127.0.0.1:{port}"), pid)
+        return await measure(lambda: over_http(session, f"http://127.0.0.1:{port}", key), pid)
 
 
 async def rows(peers: bool) -> list[tuple[str, str]]:
