@@ -18,6 +18,8 @@ SERVER_OPTIONS = [
     *_MESSAGE_LIMITS,
     ("grpc.so_reuseport", 0),
     ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+    # By default a call that a busy event loop has not taken up in 30 s is cancelled.
+    ("grpc.server_max_unrequested_time_in_server", 600),
 ]
 # A client looks a name up again only when a connection ends, so this is how it finds new
 # replicas. Calls in flight are left to finish.
