@@ -4,7 +4,7 @@ import shutil
 import pytest
 from filelock import FileLock
 
-from tests.browser.driving import DESKTOP, HOSTILE_PAGE, PATIENCE, build_the_app, chromium, sign_in
+from tests.browser.driving import HOSTILE_PAGE, LAPTOP, PATIENCE, build_the_app, chromium, sign_in
 from tests.gateway.http.door import client, door_to, new_user
 from tests.stack import OWNER_KEY, running
 from tests.testbed import running_testbed
@@ -61,7 +61,7 @@ async def owner(host, tmp_path_factory):
 @pytest.fixture(scope="module")
 async def window(browser, owner):
     """Opening a window costs Chromium far more than a tab, so a blank tab keeps this one open."""
-    options = {"base_url": str(owner.base_url), "viewport": DESKTOP, "reduced_motion": "reduce"}
+    options = {"base_url": str(owner.base_url), "viewport": LAPTOP, "reduced_motion": "reduce"}
     async with await browser.new_context(**options) as context:
         context.set_default_timeout(PATIENCE)
         await context.new_page()

@@ -15,7 +15,9 @@ from tests.testbed.corpus import Article
 
 ROOT = Path(__file__).parents[2]
 ARTICLES = ROOT / "tests/testbed/articles"
-DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
+DESKTOP = {"width": 1440, "height": 900}
+LAPTOP = {"width": 1200, "height": 700}
+PHONE = {"width": 390, "height": 844}
 PATIENCE = 90_000  # milliseconds; only a failure waits it out
 HOSTILE_PAGE = Article(
     "pell-lighthouse",

@@ -61,7 +61,7 @@ async def test_the_proof_is_reached_and_left_by_keyboard_on_a_phone_in_the_light
     await page.set_viewport_size(PHONE)
     await page.goto("/settings")
     await page.get_by_role("radio", name="Light").check()
-    claims = (await researched(page, api))["report"]["claims"]
+    claims = (await researched(page, api, depth="QUICK"))["report"]["claims"]
     assert await faults_of(page) == []
 
     citation = page.locator(".citation").first
@@ -78,7 +78,7 @@ async def test_the_proof_is_reached_and_left_by_keyboard_on_a_phone_in_the_light
 
 
 async def test_a_report_is_copied_exported_and_said_to_be_reused(page, api):
-    run = await researched(page, api)
+    run = await researched(page, api, depth="QUICK")
     await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     await button(page, "Copy").click()
     await expect(button(page, "Copied")).to_be_visible()
@@ -96,7 +96,7 @@ async def test_a_report_is_copied_exported_and_said_to_be_reused(page, api):
     assert saved.pop("docx").startswith(b"PK")
     assert all(b"Veldra" in text for text in saved.values())
 
-    await researched(page, api)
+    await researched(page, api, depth="QUICK")
     await expect(page.get_by_text("This answer is reused")).to_be_visible()
 
 
