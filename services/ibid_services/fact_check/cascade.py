@@ -126,7 +126,8 @@ def withstands(found: Examination) -> bool:
     claim, proof = comparison.claim, comparison.premise.said
     same_language = found.english or detect(claim.text) == detect(proof.text)
     return (
-        not any(flaw.fatal for flaw in found.flaws)
+        # A paraphrase may count or abbreviate for itself, but a near copy has no such excuse.
+        not any(flaw.fatal or comparison.near_copy for flaw in found.flaws)
         and not distortions(comparison)
         and not (found.model and found.model.contradicts >= _VETO)
         and (not same_language or coverage(claim, [proof]) >= _LEAST_OF_A_PROOF)

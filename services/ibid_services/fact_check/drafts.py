@@ -14,13 +14,12 @@ from ibid_services.fact_check.evidence import Excerpt, closest, coverage
 from ibid_services.fact_check.flaws.unknowns import Background
 from ibid_services.fact_check.statement import Statement, mentioned
 from ibid_services.fact_check.verbatim import quotation
+from ibid_services.fact_check.wording import OPENING_PRONOUN
 
 Sentence = CheckSentencesRequest.Sentence
 
 _WORST_FIRST = (Claim.REJECTED, Claim.UNCERTAIN, Claim.ANALYSIS, Claim.SUPPORTED)
 _WORTH_A_TRY = 0.5  # the share of a claim's terms that uncited passages must hold
-# Not the empty "it" of "It is likely that".
-_PRONOUN = re.compile(r"(?:He|She|His|Her|They|Their|Its|It(?!(?: \w+){2,3} (?:that|to)\b))\b")
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ async def _with_repair(claim: Statement, cited: list[Excerpt], desk: Desk) -> Cl
 
 def _someone_else(sentence: Sentence, result: Claim, desk: Desk) -> str:
     """Whom the source means, if the reader can only take the opening pronoun for another."""
-    if not _PRONOUN.match(sentence.text):
+    if not OPENING_PRONOUN.match(sentence.text):
         return ""
     previous = Statement(sentence.previous)
     if previous.opens_with_pronoun or not previous.capitalized:

@@ -67,9 +67,8 @@ class FactCheckServicer:
         return await audit_document(self._peers, request.blocks or await self._read_markdown(text))
 
     async def _read_markdown(self, text: str) -> list[Block]:
-        parts = self._peers.file_parse.Parse(
-            [ParseRequest(file_name="text.md", data=text.encode())]
-        )
+        request = ParseRequest(file_name="text.md", data=text.encode())
+        parts = self._peers.file_parse.Parse(iter([request]))
         return [block async for part in parts for block in part.blocks]
 
 

@@ -19,6 +19,10 @@ def phrases(listed: str) -> re.Pattern[str]:
 
 
 PRONOUNS = word_set("he she it they his her its their this these that those such")
+# Not the empty "it" of "It is likely that".
+OPENING_PRONOUN = re.compile(
+    r"(?:He|She|His|Her|They|Their|Its|It(?!(?: \w+){2,3} that\b| is \w+(?<!ed) to\b))\b"
+)
 PREPOSITIONS = word_set(
     "of in on at to from for with by than over into against between under near across since despite"
 )

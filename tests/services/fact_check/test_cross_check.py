@@ -76,6 +76,17 @@ async def test_a_proof_is_read_with_the_words_that_the_model_left_out(second_opi
     assert not await second_opinion(answer, "The drug prevents migraine.", evidence=evidence)
 
 
+async def test_no_proof_excuses_a_copy_with_a_detail_added(second_opinion):
+    evidence = "The mayors of the largest cities met to discuss the price of housing."
+    claim = evidence.replace("met", "met in September")
+    assert not await second_opinion(proof(evidence), claim, evidence=evidence)
+
+
+async def test_no_model_is_asked_whom_a_pronoun_means(second_opinion):
+    assert not await second_opinion(proof(OPENED), "It was opened to traffic in 1932.")
+    assert not second_opinion.prompts
+
+
 async def test_no_model_is_asked_unless_someone_pays(second_opinion):
     assert not await second_opinion(proof(OPENED), DOUBTFUL, paid=False)
     assert not second_opinion.prompts

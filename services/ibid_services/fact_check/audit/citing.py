@@ -5,7 +5,7 @@ document's addresses in order of first use, and which the sentence splitter keep
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ibid.text.sentences import sentences
@@ -62,7 +62,7 @@ class Document:
     def addresses(self) -> list[str]:
         return list(self._numbers)
 
-    def _without_references(self, blocks: Sequence[Block]) -> Iterator[Block]:
+    def _without_references(self, blocks: Iterable[Block]) -> Iterator[Block]:
         in_list, count = False, 0
         for block in blocks:
             entry = _ENTRY.match(block.text)

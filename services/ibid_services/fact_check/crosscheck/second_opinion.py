@@ -25,6 +25,7 @@ from ibid_services.fact_check.flaws.unknowns import Background
 from ibid_services.fact_check.scoring import calibration
 from ibid_services.fact_check.statement import Statement
 from ibid_services.fact_check.verbatim import sentences_holding
+from ibid_services.fact_check.wording import OPENING_PRONOUN
 
 _MOST_CLAIMS = 30
 _TOKENS_PER_CLAIM = 70
@@ -51,7 +52,8 @@ async def second_opinion(
 ) -> None:
     """Raises the verdicts that the model can prove. If it fails, they stay as they are."""
     doubtful = [(c, _cited(c, excerpts)) for c in claims if c.verdict == Claim.UNCERTAIN]
-    doubtful = [(claim, cited) for claim, cited in doubtful if cited]
+    # Out of its paragraph, nobody can tell whom a "he" means.
+    doubtful = [(c, cited) for c, cited in doubtful if cited and not OPENING_PRONOUN.match(c.text)]
     doubtful = sorted(doubtful, key=lambda entry: -entry[0].score)[:_MOST_CLAIMS]
     if not doubtful:
         return
@@ -85,7 +87,7 @@ async def _raise_if_proved(claim: Claim, quotes: list[str], shown: list[Excerpt]
     around = [excerpt.text for excerpt in shown if any(map(excerpt.holds, proof))]
     quoted = [Excerpt(Passage(text=citation.quote)) for citation in proof]
     examination = await examine(Statement(claim.text), quoted, Background(subject=around))
-    if examination and await compute(withstands, examination):
+    if examination is not None and await compute(withstands, examination):
         claim.verdict, claim.score = Claim.SUPPORTED, max(claim.score, calibration().threshold)
         claim.reason = "A language model found this proof, and it stands in the source."
         del claim.citations[:]
