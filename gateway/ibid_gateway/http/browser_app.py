@@ -16,7 +16,7 @@ _FOLDER = Path(__file__).parents[1] / "static"
 _NOT_THE_APPS = {"v1", "api", "mcp", "docs", "assets"}
 _NOT_BUILT = (
     "Ibid is running, but its browser app has not been built.\n"
-    "Run `python scripts/build_web.py` in the checkout, and reload. The API is described at /docs.\n"
+    "Run `python scripts/build_web.py` in the checkout, and reload. /docs describes the API.\n"
 )
 _POLICY = {
     "default-src": "'self'",
