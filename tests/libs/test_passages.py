@@ -62,3 +62,8 @@ def test_a_section_starts_its_own_passage_unless_the_one_before_says_too_little(
         f"On Engines\n\n{authors.strip()}",
         f"Abstract\n\n{abstract}\n\nKeywords\n\nengines",
     ]
+
+
+def test_a_sentence_ends_at_a_citation_mark_after_a_quotation():
+    quoting, following = 'She said: "It is not enough." [2]', "Prices rose. [3]"
+    assert sentences(f"{quoting} {following}") == [quoting, following]

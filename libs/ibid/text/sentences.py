@@ -11,6 +11,7 @@ CITATION_MARK = re.compile(
 
 _LINE = re.compile(r"[^\n]+")
 _LEADING_MARKS = re.compile(rf"(?:{CITATION_MARK.pattern})+[.。]?")
+_MARKS_AFTER_A_QUOTE = re.compile(rf"(?<=[.!?][\"”’])(?:{CITATION_MARK.pattern})+(?= )")
 _LIST_NUMBER = re.compile(r"\s*\d{1,3}[.)]\s*")
 
 
@@ -49,7 +50,9 @@ def settled(text: str) -> int:
 
 def _within_line(line: str) -> list[Span]:
     cuts = [0]
-    for found in sentencex.get_sentence_boundaries("en", line):
+    # The splitter ends a sentence at a closing quotation mark only if a capital comes next.
+    unmarked = _MARKS_AFTER_A_QUOTE.sub(lambda marks: " " * len(marks[0]), line)
+    for found in sentencex.get_sentence_boundaries("en", unmarked):
         marks = _LEADING_MARKS.match(line, found["end_index"])
         cut = marks.end() if marks else found["end_index"]
         if cut > cuts[-1] and not _LIST_NUMBER.fullmatch(line, cuts[-1], cut):
