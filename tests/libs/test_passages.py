@@ -64,6 +64,11 @@ def test_a_section_starts_its_own_passage_unless_the_one_before_says_too_little(
     ]
 
 
-def test_a_sentence_ends_at_a_citation_mark_after_a_quotation():
-    quoting, following = 'She said: "It is not enough." [2]', "Prices rose. [3]"
-    assert sentences(f"{quoting} {following}") == [quoting, following]
+def test_a_sentence_ends_after_a_closing_quotation_mark_or_bracket():
+    each = [
+        'She said: "It is not enough." [2]',
+        "(Nobody listened to it.) [3]",
+        "Prices rose (as they do.)",
+        "Its maker (Acme Inc.) Germany sold.",
+    ]
+    assert sentences(" ".join(each)) == each

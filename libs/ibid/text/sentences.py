@@ -12,6 +12,10 @@ CITATION_MARK = re.compile(
 _LINE = re.compile(r"[^\n]+")
 _LEADING_MARKS = re.compile(rf"(?:{CITATION_MARK.pattern})+[.。]?")
 _MARKS_AFTER_A_QUOTE = re.compile(rf"(?<=[.!?][\"”’])(?:{CITATION_MARK.pattern})+(?= )")
+# "(It was late.) Then", which the splitter takes for one sentence.
+_ENDS_IN_BRACKETS = re.compile(
+    rf"(?<=[a-z]{{2}})(?<!etc)(?<!Inc)(?<!Ltd)(?<! al)\.\)(?=(?:{CITATION_MARK.pattern})* [A-Z])"
+)
 _LIST_NUMBER = re.compile(r"\s*\d{1,3}[.)]\s*")
 
 
@@ -52,9 +56,10 @@ def _within_line(line: str) -> list[Span]:
     cuts = [0]
     # The splitter ends a sentence at a closing quotation mark only if a capital comes next.
     unmarked = _MARKS_AFTER_A_QUOTE.sub(lambda marks: " " * len(marks[0]), line)
-    for found in sentencex.get_sentence_boundaries("en", unmarked):
-        marks = _LEADING_MARKS.match(line, found["end_index"])
-        cut = marks.end() if marks else found["end_index"]
+    ends = [found["end_index"] for found in sentencex.get_sentence_boundaries("en", unmarked)]
+    for end in sorted([*ends, *(found.end() for found in _ENDS_IN_BRACKETS.finditer(line))]):
+        marks = _LEADING_MARKS.match(line, end)
+        cut = marks.end() if marks else end
         if cut > cuts[-1] and not _LIST_NUMBER.fullmatch(line, cuts[-1], cut):
             cuts.append(cut)
     spans = []
