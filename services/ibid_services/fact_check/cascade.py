@@ -35,7 +35,7 @@ _SAME_TERMS, _SAME_ORDER = 0.7, 0.5
 _REWORDED_FAITHFULLY = 0.5
 # The model doubts many a sound long sentence, but its flat no to a short one can be trusted.
 _SHORT_CLAIM, _NOT_SAID = 16, 0.03
-_LEAST_OF_A_PROOF = 0.3
+_LEAST_OF_A_PROOF = 0.45  # the share of a claim's terms, if both are in one language
 _NOT_ALL_OF_IT = "The passage does not clearly say all of it."
 _NOTHING_ELSE = Background()
 

@@ -71,9 +71,10 @@ async def test_figures_and_names_are_compared_and_the_reason_says_which(
     assert result.score < 0.5 or verdict != REJECTED
 
 
-async def test_a_name_is_not_taken_for_one_that_begins_alike(writer):
-    evidence = "In 2020 the mine in Niger produced its last uranium."
-    assert (await writer.check(evidence.replace("Niger", "Nigeria"), evidence)).verdict != SUPPORTED
+@pytest.mark.parametrize(("name", "other"), [("Niger", "Nigeria"), ("Beatles", "Who")])
+async def test_a_name_is_not_taken_for_a_lookalike_or_a_small_word(writer, name, other):
+    sentence = "In 2020 the museum opened its {} gallery to the public."
+    assert (await writer.check(sentence.format(other), sentence.format(name))).verdict != SUPPORTED
 
 
 async def test_few_altered_paraphrases_are_supported_and_most_faithful_ones_are(writer):

@@ -82,6 +82,12 @@ async def test_no_proof_excuses_a_copy_with_a_detail_added(second_opinion):
     assert not await second_opinion(proof(evidence), claim, evidence=evidence)
 
 
+async def test_a_proof_that_only_shares_a_name_raises_nothing(second_opinion):
+    evidence = "Many such engines have been designed since James Watt; see the link below."
+    claim = "Critics have repeatedly dismissed the link between James Watt and power as a myth."
+    assert not await second_opinion(proof(evidence), claim, evidence=evidence)
+
+
 async def test_no_model_is_asked_whom_a_pronoun_means(second_opinion):
     assert not await second_opinion(proof(OPENED), "It was opened to traffic in 1932.")
     assert not second_opinion.prompts

@@ -62,7 +62,7 @@ class Comparison:
         for edit in self.edits:
             if len(edit.written) <= _SHORT_EDIT >= len(edit.original):
                 yield from self._changed_name(edit)
-                yield from self._changed_ending(edit)
+                yield from self._lookalike_name(edit)
                 yield from self._changed_polarity(edit)
         yield from self._changed_figures()
         yield from self._opposites()
@@ -108,13 +108,14 @@ class Comparison:
             certain = self.near_copy and new and is_name and replaces_name and self.claim.english
             yield Flaw(f"The source says “{source}”, not “{said}”.", certain)
 
-    def _changed_ending(self, edit: Edit) -> Iterator[Flaw]:
-        """Forms of one name stand in different places. In the same place, Niger is not Nigeria."""
+    def _lookalike_name(self, edit: Edit) -> Iterator[Flaw]:
+        """Swaps that pass for no change of name: "Nigeria" for "Niger", "Who" for "Beatles"."""
         if len(edit.written) == len(edit.original) == 1 and self.near_copy:
             [written], [original] = edit
             short, long = sorted((written.key, original.key), key=len)
             is_name = self._is_name(written, self.claim) or self._is_name(original, self.source)
-            if is_name and long.startswith(short):
+            small_word = written.key in STOP_WORDS["en"] and written.text.istitle()
+            if is_name and (long.startswith(short) or (small_word and written.start)):
                 yield Flaw(f"The source says “{original.text}”, not “{written.text}”.")
 
     def _same_name(self, written: list[Word], original: list[Word]) -> bool:
