@@ -2,6 +2,36 @@
 
 import pytest
 
+from tests.postgres import running_postgres
+from tests.testbed import running_testbed
+
+
+@pytest.fixture(scope="module")
+async def testbed():
+    async with running_testbed() as bed:
+        yield bed
+
+
+@pytest.fixture
+async def bed(testbed):
+    await testbed.reset()
+    return testbed
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """Shared, so a test that stops its server starts one of its own."""
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def storage(request):
+    """The variables for an empty database of each kind."""
+    if request.param == "sqlite":
+        return {}
+    return {"IBID_DATABASE_URL": request.getfixturevalue("postgres").new_database()}
+
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")

@@ -31,12 +31,6 @@ async def testbed(browser, tmp_path_factory):
         yield bed
 
 
-@pytest.fixture
-async def bed(testbed):
-    await testbed.reset()
-    return testbed
-
-
 @pytest.fixture(scope="module")
 def variables(testbed):
     return testbed.one_model() | {"IBID_MODEL": "openai/sim,openai/spare"}

@@ -12,7 +12,6 @@ from ibid.services import SERVICES
 from ibid.shared import open_shared_state
 from ibid_services.host import open_database
 from tests.gateway.cli.shell import Shell
-from tests.postgres import running_postgres
 from tests.redis import running_redis
 from tests.research import eventually
 from tests.stack import settings_for
@@ -21,12 +20,6 @@ from tests.stack import settings_for
 @pytest.fixture(scope="module")
 def redis():
     with running_redis() as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with running_postgres() as server:
         yield server
 
 

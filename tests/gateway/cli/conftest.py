@@ -1,19 +1,6 @@
 import pytest
 
 from tests.gateway.cli.shell import Shell
-from tests.testbed import running_testbed
-
-
-@pytest.fixture(scope="package")
-async def testbed():
-    async with running_testbed() as bed:
-        yield bed
-
-
-@pytest.fixture
-async def bed(testbed):
-    await testbed.reset()
-    return testbed
 
 
 @pytest.fixture

@@ -2,19 +2,6 @@ import pytest
 
 from tests.gateway.http.door import client, door_to
 from tests.stack import OWNER_KEY, running
-from tests.testbed import running_testbed
-
-
-@pytest.fixture(scope="module")
-async def testbed():
-    async with running_testbed() as bed:
-        yield bed
-
-
-@pytest.fixture
-async def bed(testbed):
-    await testbed.reset()
-    return testbed
 
 
 @pytest.fixture(scope="module")

@@ -15,15 +15,9 @@ from ibid.v1.research_pb2 import CreateRunRequest, ListRunsRequest
 from ibid.v1.run_pb2 import Run
 from tests.links import breakable_link
 from tests.stack import OWNER_KEY, free_port, running
-from tests.testbed import TOPIC, running_testbed
+from tests.testbed import TOPIC
 
 FISHERIES = Path(__file__).parents[2] / "testbed/articles/veldra-fisheries.txt"
-
-
-@pytest.fixture(scope="module")
-async def testbed():
-    async with running_testbed() as bed:
-        yield bed
 
 
 @pytest.fixture(scope="module")

@@ -2,17 +2,7 @@
 
 import pytest
 
-from tests.postgres import running_postgres
 from tests.stack import running
-
-
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
-def storage(request):
-    if request.param == "sqlite":
-        yield {}
-    else:
-        with running_postgres() as postgres:
-            yield {"IBID_DATABASE_URL": postgres.new_database()}
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,6 @@ from uuid import uuid4
 import pytest
 
 from ibid_services.host import open_database
-from tests.postgres import running_postgres
 from tests.services.library.user import SERVICES, User
 from tests.stack import running, settings_for
 
@@ -14,11 +13,9 @@ from tests.stack import running, settings_for
 def installation(request, tmp_path_factory):
     """The home and variables of hosts that share one database."""
     home, variables = tmp_path_factory.mktemp("library"), {"IBID_FILE_MAX_MEGABYTES": "2"}
-    if request.param == "sqlite":
-        yield home, variables
-    else:
-        with running_postgres() as postgres:
-            yield home, variables | {"IBID_DATABASE_URL": postgres.new_database()}
+    if request.param == "postgresql":
+        variables["IBID_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+    return home, variables
 
 
 @pytest.fixture(scope="session")

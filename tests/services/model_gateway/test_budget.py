@@ -4,20 +4,10 @@ import pytest
 
 from ibid.errors import BudgetExhausted
 from ibid.v1.model_gateway_pb2 import DeleteLedgerRequest, GetLedgerRequest
-from tests.postgres import running_postgres
 from tests.services.model_gateway.scripted import answers, finish, says, streams
 from tests.stack import as_user
 
 PRICED = "models.'openai/a'.price = [10, 30]"
-
-
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
-def storage(request):
-    if request.param == "sqlite":
-        yield {}
-    else:
-        with running_postgres() as postgres:
-            yield {"IBID_DATABASE_URL": postgres.new_database()}
 
 
 async def uses_all_it_may(request):

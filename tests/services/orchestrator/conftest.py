@@ -2,19 +2,6 @@ import pytest
 
 from tests.research import researching
 from tests.stack import as_user
-from tests.testbed import running_testbed
-
-
-@pytest.fixture(scope="module")
-async def testbed():
-    async with running_testbed() as bed:
-        yield bed
-
-
-@pytest.fixture
-async def bed(testbed):
-    await testbed.reset()
-    return testbed
 
 
 @pytest.fixture(scope="module")

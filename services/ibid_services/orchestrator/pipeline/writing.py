@@ -23,6 +23,7 @@ from ibid_services.orchestrator.pipeline.presets import lengths_of
 
 _EVIDENCE_PER_WORD = 2.3
 _LEAST_EVIDENCE = 450  # words
+_ANSWER_FIRST_SECONDS = 0.3  # a local server takes one call at a time, in order of arrival
 
 
 async def write(job: Job) -> str:
@@ -157,9 +158,10 @@ async def _announce_outline(job: Job) -> None:
 
 async def _follow_ups(job: Job) -> list[str]:
     """Under a budget, every call is kept for the answer."""
-    if job.is_quick and not (
-        job.dossier.triage.small_talk or job.dossier.request.budget.ByteSize()
-    ):
+    dossier = job.dossier
+    pointless = dossier.triage.small_talk or dossier.brief.no_model
+    if job.is_quick and not (pointless or dossier.request.budget.ByteSize()):
+        await asyncio.sleep(_ANSWER_FIRST_SECONDS)
         with suppress(TimedOut):
             request = SuggestFollowUpsRequest(brief=job.dossier.brief)
             return list((await job.peers.synthesis.SuggestFollowUps(request, timeout=10)).questions)
