@@ -96,3 +96,18 @@ def test_sentences_cover_every_visible_character_once(seed):
 
     assert "".join("".join(found).split()) == "".join(text.split())
     assert all(sentence == sentence.strip() != "" and "\n" not in sentence for sentence in found)
+
+
+def test_tags_that_a_model_wraps_its_answer_in_are_not_sentences():
+    units = cut(["<answer>\n<en> The <b> tag is bold. [1]</en>\n</answer>"])
+
+    assert [unit.text for unit in units] == ["The <b> tag is bold."]
+
+
+@pytest.mark.parametrize("stop", [". [1]", " [1]."])
+def test_a_cited_sentence_ends_though_its_quotation_mark_is_never_closed(stop):
+    units = cut(
+        [f'He said "the dam is safe{stop} It failed in 1990{stop} "Nobody knew," she said.']
+    )
+
+    assert [unit.cited for unit in units] == [[1], [1], []]

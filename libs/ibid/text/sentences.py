@@ -11,7 +11,10 @@ CITATION_MARK = re.compile(
 
 _LINE = re.compile(r"[^\n]+")
 _LEADING_MARKS = re.compile(rf"(?:{CITATION_MARK.pattern})+[.。]?")
-_MARKS_AFTER_A_QUOTE = re.compile(rf"(?<=[.!?][\"”’])(?:{CITATION_MARK.pattern})+(?= )")
+# A stop with a citation ends a sentence even where the splitter thinks that a quotation is open.
+_CITED_STOP = re.compile(
+    rf"(?:(?<! al)[.!?][\"”’]?(?:{CITATION_MARK.pattern})+|\d\][.!?][\"”’]?)(?= [\"“‘(]?[A-Z\d])"
+)
 # "(It was late.) Then", which the splitter takes for one sentence.
 _ENDS_IN_BRACKETS = re.compile(
     rf"(?<=[a-z]{{2}})(?<!etc)(?<!Inc)(?<!Ltd)(?<! al)\.\)(?=(?:{CITATION_MARK.pattern})* [A-Z])"
@@ -54,10 +57,11 @@ def settled(text: str) -> int:
 
 def _within_line(line: str) -> list[Span]:
     cuts = [0]
-    # The splitter ends a sentence at a closing quotation mark only if a capital comes next.
-    unmarked = _MARKS_AFTER_A_QUOTE.sub(lambda marks: " " * len(marks[0]), line)
-    ends = [found["end_index"] for found in sentencex.get_sentence_boundaries("en", unmarked)]
-    for end in sorted([*ends, *(found.end() for found in _ENDS_IN_BRACKETS.finditer(line))]):
+    ends = [found["end_index"] for found in sentencex.get_sentence_boundaries("en", line)]
+    ends += [
+        found.end() for sign in (_CITED_STOP, _ENDS_IN_BRACKETS) for found in sign.finditer(line)
+    ]
+    for end in sorted(ends):
         marks = _LEADING_MARKS.match(line, end)
         cut = marks.end() if marks else end
         if cut > cuts[-1] and not _LIST_NUMBER.fullmatch(line, cuts[-1], cut):

@@ -13,6 +13,8 @@ _HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*.!?。]+\*\*:?|[-*_=]{3,})\s*")
 _REFERENCES = re.compile(r"\W*(?:sources|references|bibliography|citations)\W*", re.IGNORECASE)
 _TABLE_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:https?://|www\.|#)[^)\s]*\)")
+# Small models echo the tags of a prompt, or make up their own.
+_WRAPPER = re.compile(r"^(?:\s*</?[a-z_]{1,20}>)+|(?:</[a-z_]{1,20}>\s*)+$")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__|`)(?=\S)(.{1,300}?)(?<=\S)\1(?![\w*])")
 
 
@@ -88,7 +90,7 @@ class Cutter:
             yield self._code
 
     def _prose(self, text: str) -> Iterator[Unit]:
-        for sentence in sentences(_LINK.sub(_unlinked, text)):
+        for sentence in sentences(_LINK.sub(_unlinked, _WRAPPER.sub("", text))):
             # A line that only announces a list or table says nothing that could be checked.
             if re.search(r"\w", plain := _plain(sentence)) and not plain.endswith((":", "：")):
                 yield Unit(plain, _cited(sentence), self._block, self._form)

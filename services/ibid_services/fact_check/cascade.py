@@ -32,9 +32,11 @@ _VETO = 0.25  # a chance of contradiction that no score outweighs
 _SURELY_CONTRADICTS = 0.95
 # The model also calls unrelated sentences contradictory, so it rejects only what is this close.
 _SAME_TERMS, _SAME_ORDER = 0.7, 0.5
-_REWORDED_FAITHFULLY = 0.5
+_REWORDED_FAITHFULLY = _PIECED = 0.5
 # The model doubts many a sound long sentence, but its flat no to a short one can be trusted.
 _SHORT_CLAIM, _NOT_SAID = 16, 0.03
+# A long sentence that is mostly sound scores well, however much else it adds.
+_MOST_NEW_TERMS = 5
 _LEAST_OF_A_PROOF = 0.45  # the share of a claim's terms, if both are in one language
 _NOT_ALL_OF_IT = "The passage does not clearly say all of it."
 _NOTHING_ELSE = Background()
@@ -151,6 +153,18 @@ def _objection(found: Examination) -> Flaw | None:
         return Flaw("It is no quotation, and the local checker's model is unavailable.")
     if model.contradicts >= _VETO or (comparison.rewords and model.entails < _REWORDED_FAITHFULLY):
         return Flaw("The passage may say something different.")
-    if len(comparison.claim.words) <= _SHORT_CLAIM and model.entails < _NOT_SAID:
+    return _unsaid(comparison, model)
+
+
+def _unsaid(comparison: Comparison, model: Entailment) -> Flaw | None:
+    """Signs that a claim says more than its passages do, which its score would miss."""
+    claim, premise = comparison.claim, comparison.premise
+    short = len(claim.words) <= _SHORT_CLAIM
+    if short and model.entails < _NOT_SAID:
         return Flaw(_NOT_ALL_OF_IT)
+    if not short and len(claim.terms - premise.said.terms) > _MOST_NEW_TERMS:
+        return Flaw("It says much that the passage does not.")
+    # Scores are fitted on single passages. Across several, almost any wording finds its words.
+    if len({line.excerpt for line in premise.lines}) > 1 and model.entails < _PIECED:
+        return Flaw("Its words come from several passages, which do not clearly say this.")
     return None

@@ -33,6 +33,27 @@ async def test_a_sentence_that_leans_on_two_passages_cites_both(writer, cited):
     assert (claim.verdict, set(sources_of(claim))) == (SUPPORTED, {1, 2})
 
 
+async def test_a_sentence_pieced_together_from_the_words_of_several_passages_is_not_supported(
+    writer,
+):
+    evidence = [
+        "The price of electricity in the province tripled after the fuel shortage.",
+        "A commission asked whether a barrage would change the economy of the estuary.",
+        "Operators flush the Veldra Barrage, which has been in operation since 1997.",
+    ]
+    text = "Since 1997, electricity from the Veldra Barrage has changed the economy of the estuary."
+    assert (await writer.write(text, evidence, [0, 1, 2])).verdict != SUPPORTED
+
+
+async def test_a_sound_fact_does_not_carry_an_invented_clause(writer):
+    evidence = ["Tagging studies showed that nine percent of young salmon died in the turbines."]
+    text = (
+        "The loss had far-reaching consequences for the local fishing industry and ecosystem, as "
+        "tagging studies showed that nine percent of young salmon died in the turbines."
+    )
+    assert (await writer.write(text, evidence, [0])).verdict == UNCERTAIN
+
+
 async def test_figures_swapped_between_two_passages_are_not_supported(writer):
     text = "The Varga Bridge opened in 1987, and the Reed Tunnel opened in 1932."
     assert (await writer.write(text, EVIDENCE, [0, 1])).verdict != SUPPORTED
