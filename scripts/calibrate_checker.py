@@ -33,7 +33,7 @@ COLUMNS = ("AUROC", "balanced", "good passed", "bad passed", "good rejected", "b
 FOLDS = 5
 FEWEST_ROWS_REPORTED = 100
 ROWS_OF_A_FULL_VOTE = 300
-BAD_CLAIMS_PASSED = 0.075  # the threshold is set to let no more than this share through
+BAD_CLAIMS_PASSED = 0.082  # the threshold is set to let no more than this share through
 FEATURE_PENALTY, VECTOR_PENALTY = 3, 1500
 
 
