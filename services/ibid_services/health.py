@@ -1,7 +1,7 @@
 """A host's answers to gRPC health checks."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Any
 
 from grpc_health.v1 import health
@@ -10,6 +10,7 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from ibid.errors import Unavailable
 
 _PATIENCE_SECONDS = 1.5
+_UP, _DOWN = HealthCheckResponse.SERVING, HealthCheckResponse.NOT_SERVING
 
 
 class Health(health.aio.HealthServicer):
@@ -19,15 +20,15 @@ class Health(health.aio.HealthServicer):
     """
 
     def __init__(
-        self, services: Collection[str], dependencies: dict[str, Callable[[], Awaitable[None]]]
+        self, services: Collection[str], dependencies: Mapping[str, Callable[[], Awaitable[None]]]
     ) -> None:
         super().__init__()
         self._names, self._dependencies = [health.OVERALL_HEALTH, *services], dependencies
 
     async def declare(self, *, ready: bool) -> None:
-        await self.set("liveness", HealthCheckResponse.SERVING)
+        await self.set("liveness", _UP)
         for name in self._names:
-            await self.set(name, _status(ready))
+            await self.set(name, _UP if ready else _DOWN)
 
     async def Check(self, request: HealthCheckRequest, context: Any) -> HealthCheckResponse:
         if not (ping := self._dependencies.get(request.service)):
@@ -35,9 +36,5 @@ class Health(health.aio.HealthServicer):
         try:
             await asyncio.wait_for(ping(), _PATIENCE_SECONDS)
         except (Unavailable, TimeoutError):
-            return HealthCheckResponse(status=_status(False))
-        return HealthCheckResponse(status=_status(True))
-
-
-def _status(well: bool) -> "HealthCheckResponse.ServingStatus.ValueType":
-    return HealthCheckResponse.SERVING if well else HealthCheckResponse.NOT_SERVING
+            return HealthCheckResponse(status=_DOWN)
+        return HealthCheckResponse(status=_UP)

@@ -5,6 +5,7 @@ import pytest
 from ibid.text.sentences import sentence_spans, settled
 from ibid.v1.report_pb2 import Claim, Code
 from ibid.writing.cutting import Cutter
+from ibid.writing.repeats import Repeats
 
 WRITTEN = """## A heading that nobody checked
 
@@ -111,3 +112,29 @@ def test_a_cited_sentence_ends_though_its_quotation_mark_is_never_closed(stop):
     )
 
     assert [unit.cited for unit in units] == [[1], [1], []]
+
+
+@pytest.mark.parametrize("start", ["", "\n", "| Engine | Power | Source |\n| --- | --- | --- |\n"])
+def test_a_table_that_was_cut_off_goes_on_under_its_own_columns(start):
+    cutter = Cutter(Claim(block=4, form=Claim.TABLE_ROW, columns=["Engine", "Power"]))
+
+    (row,) = cutter.feed(f"{start}| Watt | 10 hp [2] |\n")
+
+    assert (row.block, row.columns, row.cells) == (4, ["Engine", "Power"], ["Watt", "10 hp"])
+
+
+LONG = "In May of that year all of the sick from the northern {} sent to the new ward by the sea."
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        (LONG.format("villages were"), LONG.format("villages were also"), True),
+        (LONG.format("villages were"), LONG.format("villages were not"), False),
+        (LONG.format("villages were"), LONG.format("cities were"), False),
+        (LONG.format("villages were"), LONG.format("12 villages were"), False),
+        ("SQLite | yes | no", "SQLite | no | yes", False),
+    ],
+)
+def test_only_a_sentence_that_says_the_same_is_a_repeat(first, second, same):
+    assert Repeats([Claim(text=first)]).holds(second) == same

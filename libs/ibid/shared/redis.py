@@ -92,7 +92,7 @@ class RedisState:
             await self._ask(lambda: self._redis.publish(_WAKE_CHANNEL, f"{self._id} {topic}"))
 
     async def ping(self) -> None:
-        await self._ask(lambda: self._redis.execute_command("PING"))
+        await self._ask(lambda: self._redis.exists(_PREFIX))
 
     async def close(self) -> None:
         if self._subscription:

@@ -7,6 +7,11 @@ UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\u0e00-\u0e7f"  # Japanese, C
 
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(r"\w+")
+_NEGATION = re.compile(
+    r"not|no|never|none|neither|nor|nobody|nothing|cannot|without|.*n't"
+    r"|nicht|keine?|keine[nr]|nie|pas|jamais|aucune?|nunca|ningún|ninguna|não|niet|geen"
+    r"|не|нет|ни|[不没未無无]"
+)
 
 
 def count_words(text: str) -> int:
@@ -20,3 +25,8 @@ def count_words(text: str) -> int:
 def folded(text: str) -> str:
     """The words alone, so that texts which differ in case and punctuation are equal."""
     return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
+
+
+def is_negation(word: str) -> bool:
+    """Of a word in lower case."""
+    return bool(_NEGATION.fullmatch(word))

@@ -31,8 +31,10 @@ class Unit:
 class Cutter:
     """Takes pieces of text that each end where a sentence or a line does."""
 
-    def __init__(self, first_block: int = 0) -> None:
-        self._block, self._form = first_block - 1, Claim.FORM_UNSPECIFIED
+    def __init__(self, after: Claim | None = None) -> None:
+        """`after` is the last unit of an earlier try, which this text goes on from."""
+        self._after = after
+        self._block, self._form = after.block if after else -1, Claim.FORM_UNSPECIFIED
         self._at_line_start, self._in_block, self._in_references = True, False, False
         self._columns: list[str] = []
         self._fence, self._code = "", Code()
@@ -101,6 +103,11 @@ class Cutter:
         line = _LINK.sub(_unlinked, line)
         raw = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
         cells = [_plain(cell.replace("\\|", "|")) for cell in raw]
+        if self._after and self._after.columns and self._after.block == self._block:
+            self._form, self._in_block = Claim.TABLE_ROW, True
+            self._columns, self._after = list(self._after.columns), None
+            if cells[: len(self._columns)] == self._columns:
+                return
         if not self._in_block or self._form != Claim.TABLE_ROW:
             self._open(Claim.TABLE_ROW)
             self._columns = cells[:-1] if re.fullmatch(r"(?i)sources?|", cells[-1]) else cells

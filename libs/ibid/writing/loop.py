@@ -2,13 +2,14 @@
 
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
+from itertools import groupby
 from pathlib import Path
 
 from ibid.errors import NoAnswer
 from ibid.rpc.peers import Peers
 from ibid.text.words import count_words
 from ibid.v1.model_gateway_pb2 import GenerateRequest
-from ibid.v1.plan_pb2 import Assignment, Written
+from ibid.v1.plan_pb2 import Assignment, SectionPlan, Written
 from ibid.v1.report_pb2 import Claim, Code
 from ibid.v1.spending_pb2 import Attempt
 from ibid.writing.checking import Proofreader
@@ -54,8 +55,8 @@ async def _checked(
 ) -> AsyncGenerator[Written, None]:
     """Adds each sentence that may be shown to `assignment.shown`."""
     proofreader, repeats = Proofreader(peers, assignment), Repeats(assignment.shown)
-    first_block = assignment.shown[-1].block + 1 if assignment.shown else 0
-    async with aclosing(_cut(peers, _request(assignment, template), first_block)) as pieces:
+    cutter = Cutter(assignment.shown[-1] if assignment.shown else None)
+    async with aclosing(_cut(peers, _request(assignment, template), cutter)) as pieces:
         async for piece in pieces:
             if isinstance(piece, Attempt):
                 yield Written(writer=piece)
@@ -63,6 +64,8 @@ async def _checked(
                 yield Written(code=piece)
             elif not repeats.holds(piece.text):
                 if words_of(assignment.shown) > _OVERSHOOT * assignment.section.words:
+                    if assignment.section.layout == SectionPlan.CODE:
+                        continue  # the code may be still to come
                     return
                 claim = await proofreader.judge(piece)
                 if claim.verdict != Claim.REJECTED:
@@ -72,9 +75,8 @@ async def _checked(
 
 
 async def _cut(
-    peers: Peers, request: GenerateRequest, first_block: int
+    peers: Peers, request: GenerateRequest, cutter: Cutter
 ) -> AsyncGenerator[Attempt | Unit | Code, None]:
-    cutter = Cutter(first_block)
     async for piece in peers.model_gateway.Generate(request):
         if piece.HasField("answering"):
             yield piece.answering
@@ -97,7 +99,21 @@ def _request(assignment: Assignment, template: Path) -> GenerateRequest:
     )
     request.material.extend(material(assignment.passages))
     request.whole_sentences = True
-    request.written = " ".join(claim.text for claim in assignment.shown)
+    request.written = _as_written(assignment.shown)
     drawn_on = [*assignment.passages, *(p for f in assignment.findings for p in f.passages)]
     request.private |= any(passage.file_name for passage in drawn_on)
     return request
+
+
+def _as_written(shown: Iterable[Claim]) -> str:
+    """What the reader has, as Markdown that a model can go on from."""
+    blocks = []
+    for _, group in groupby(shown, lambda claim: claim.block):
+        claims = list(group)
+        if columns := claims[0].columns:
+            rows = [columns, ["---"] * len(columns), *(claim.cells for claim in claims)]
+            blocks.append("".join(f"| {' | '.join(row)} |\n" for row in rows))
+        else:
+            bullet = "- " if claims[0].form == Claim.BULLET else ""
+            blocks.append(bullet + " ".join(claim.text for claim in claims))
+    return "\n\n".join(blocks)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import permutations
 
+from ibid.text.words import is_negation
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -25,11 +27,6 @@ OPENING_PRONOUN = re.compile(
 )
 PREPOSITIONS = word_set(
     "of in on at to from for with by than over into against between under near across since despite"
-)
-NEGATIONS = word_set(
-    """not no never none neither nor nobody nothing cannot without
-    nicht kein keine keinen keiner nie pas jamais aucun aucune nunca ningún ninguna não niet geen
-    не нет ни 不 没 未 無 无"""
 )
 # Words that deny with no "not", so that a paraphrase may rightly put one in their place.
 DENIALS = word_set(
@@ -69,10 +66,6 @@ _CONNECTIVE = re.compile(
 def without_connective(sentence: str) -> str:
     """It ties the sentence to the one before, so no source need say it."""
     return _CONNECTIVE.sub("", sentence, count=1)
-
-
-def is_negation(key: str) -> bool:
-    return key in NEGATIONS or key.endswith("n't")
 
 
 def negations(keys: Iterable[str]) -> int:

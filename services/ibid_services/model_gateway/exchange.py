@@ -7,6 +7,7 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
 
 from opentelemetry import trace
@@ -25,6 +26,7 @@ _tracer = trace.get_tracer("ibid")
 
 # A provider that sends this many characters for each token allowed is ignoring the limit.
 _MOST_CHARACTERS_PER_TOKEN = 16
+_EAGER_TEXTS = 3  # it can take this many tokens to tell an answer's first word from thinking
 
 
 class Exchange:
@@ -51,14 +53,16 @@ class Exchange:
         self._reading = asyncio.create_task(self._read(adapter))
 
     async def texts(self, gather_seconds: float, deadline: float) -> AsyncIterator[str]:
-        """The first text at once, then what has gathered. Raises `Failure` unless it is whole."""
+        """The first texts at once, then what has gathered. Raises `Failure` unless it is whole."""
+        pauses = chain([0.0] * _EAGER_TEXTS, repeat(gather_seconds))
         while True:
             ended = self._reading.done()
             self._news.clear()
             if self._unread:
                 text, self._unread = "".join(self._unread), []
                 yield text
-                await asyncio.wait([self._reading], timeout=gather_seconds)
+                if pause := next(pauses):
+                    await asyncio.wait([self._reading], timeout=pause)
             elif not ended:
                 await self._wait_for_news(deadline)
             elif self._failure:

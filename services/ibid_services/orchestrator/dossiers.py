@@ -96,6 +96,10 @@ def _redo(dossier: Dossier, parent: Dossier, run: Run) -> None:
     dossier.plan.CopyFrom(parent.plan)
     dossier.original.CopyFrom(run.report)
     dossier.sources.extend(run.report.sources)
+    # The kept sections fall as short as they did. Only what names the redone one alone is mended.
+    heading = next((s.heading for s in run.report.sections if s.id == request.redo_section), "")
+    mended = f"“{heading}” " if heading else ""
+    dossier.shortfalls.extend(why for why in parent.shortfalls if not why.startswith(mended))
 
 
 def _prefer(request: CreateRunRequest, preferences: Preferences) -> None:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from ibid.errors import IbidError
+from ibid.patience import patiently
 from ibid.runtime import Runtime
 from ibid.v1.dossier_pb2 import Dossier
 from ibid.v1.model_gateway_pb2 import GetLedgerRequest
@@ -32,11 +34,9 @@ _PASSED_OVER_SECONDS = 0.001  # a stage that a depth has no use for
 async def end_run(
     runtime: Runtime, ending: Run, dossier: Dossier, executor: str | None = None
 ) -> None:
-    if ending.HasField("report"):
-        await account(runtime, ending, dossier)
-    else:
-        with suppress(IbidError):  # a run must be able to fail, whatever else is down
-            await account(runtime, ending, dossier)
+    accounting = partial(account, runtime, ending, dossier)
+    with suppress(IbidError):  # a run must be able to end, whatever else is down
+        await (patiently(accounting) if ending.HasField("report") else accounting())
     kept = Dossier()
     kept.CopyFrom(dossier)
     kept.ClearField("notebooks")
@@ -58,7 +58,7 @@ async def end_run(
 async def account(runtime: Runtime, run: Run, dossier: Dossier) -> None:
     """Fills in the run's usage, and its receipt's attempts and stages."""
     request = GetLedgerRequest(run_id=run.id)
-    attempts = (await runtime.peers.model_gateway.GetLedger(request, timeout=10)).attempts
+    attempts = (await runtime.peers.model_gateway.GetLedger(request, timeout=40)).attempts
     run.usage.CopyFrom(_total(attempts, sum(dossier.seconds.values())))
     if run.HasField("report"):
         receipt = run.report.receipt

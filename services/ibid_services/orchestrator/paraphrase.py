@@ -12,7 +12,8 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*|\b(?:one|two|three|four|five|ten|first|se
 # Small words that turn a question round, though search ignores them.
 _PIVOTS = re.compile(
     r"\b(?:not|no|never|without|against|before|after|above|below|over|under|more|most|less|least"
-    r"|few|up|down|from|who|when|where|why|many|much|did|was|were|will|should)\b|n['’]t\b|\+\+|#"
+    r"|few|up|down|from|to|by|who|when|where|why|many|much|did|was|were|will|should)\b"
+    r"|n['’]t\b|\+\+|#"
 )
 _FILLER = frozenset(terms("please tell explain describe know want like give show exactly briefly"))
 _SIMILAR = 0.9
@@ -39,6 +40,9 @@ def _could_be_the_same(first: str, second: str) -> bool:
     return _skeleton(first) == _skeleton(second)
 
 
-def _skeleton(question: str) -> tuple[list[str], list[str], list[str]]:
-    content = [term for term in terms(folded(question)) if term not in _FILLER]
-    return _NUMBER.findall(question.lower()), sorted(_PIVOTS.findall(question.lower())), content
+def _skeleton(question: str) -> list[str]:
+    bones = []
+    for word in question.lower().split():
+        bones += _NUMBER.findall(word) + _PIVOTS.findall(word)
+        bones += [term for term in terms(folded(word)) if term not in _FILLER]
+    return bones

@@ -94,7 +94,7 @@ class Orchestrator:
 @asynccontextmanager
 async def start(runtime: Runtime) -> AsyncIterator[Orchestrator]:
     lifecycle = Lifecycle(runtime, Worker(runtime))
-    with lifecycle.worker.launched():
+    async with lifecycle.worker.launched():
         runtime.spawn(lifecycle.worker.run())
         runtime.spawn(Housekeeper(lifecycle).run())
         yield Orchestrator(lifecycle)

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any, ClassVar
 
 from dbos import DBOS, SetWorkflowID
@@ -25,6 +25,7 @@ from ibid_services.orchestrator.waking import QUEUE, repeat
 
 _HEARTBEAT_SECONDS = 3
 _DEAD_AFTER_SECONDS = 15
+_HEADS_ONLY: dict[str, Any] = {"load_input": False, "load_output": False}
 _GIVEN_UP = ["ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 _UNSAVED = Error(
     reason=Unavailable.reason,
@@ -53,14 +54,15 @@ class Worker:
         # A single command works only on what it has queued itself.
         self.since = time.time() if runtime.one_shot else 0
 
-    @contextmanager
-    def launched(self) -> Iterator[None]:
+    @asynccontextmanager
+    async def launched(self) -> AsyncIterator[None]:
         Worker.current = self
+        # Before DBOS can hand it any work, or the others would take that for a dead one's.
+        await self._database.write(queue.beat, self._id, time.time())
         with durable.launched(self._runtime.settings, self._id):
             yield
 
     async def run(self) -> None:
-        await patiently(self._database.write, queue.beat, self._id, time.time())
         loops = [
             asyncio.create_task(repeat(self._runtime, self._keep_watch, _HEARTBEAT_SECONDS)),
             asyncio.create_task(repeat(self._runtime, self._start_legs, 1, QUEUE)),
@@ -75,19 +77,21 @@ class Worker:
             await self._hand_over()
 
     async def work_on(self, run_id: str, number: int) -> None:
+        if not (
+            leg := await patiently(self._database.write, queue.begin, self._id, run_id, number)
+        ):
+            return
         await self._interrupt(run_id)
         task = asyncio.current_task()
         assert task
         self._legs[run_id] = task
+        parent = propagate.extract({"traceparent": leg.traceparent})
         try:
-            leg = await patiently(self._database.write, queue.begin, self._id, run_id, number)
-            if leg:
-                parent = propagate.extract({"traceparent": leg.traceparent})
-                with (
-                    calling_as(Caller(leg.owner)),
-                    _tracer.start_as_current_span("run", parent, attributes={"ibid.run": run_id}),
-                ):
-                    await advance(Job(self._runtime, self._id, run_id, leg.dossier, leg.begun))
+            with (
+                calling_as(Caller(leg.owner)),
+                _tracer.start_as_current_span("run", parent, attributes={"ibid.run": run_id}),
+            ):
+                await advance(Job(self._runtime, self._id, run_id, leg.dossier, leg.begun))
         finally:
             del self._legs[run_id]
             await self._runtime.shared.notify(QUEUE)
@@ -101,7 +105,7 @@ class Worker:
         await DBOS.delete_workflows_async(await _workflows(workflow_id_prefix=f"{run_id}/"))
 
     async def _interrupt(self, run_id: str) -> None:
-        if task := self._legs.get(run_id):
+        while task := self._legs.get(run_id):
             task.cancel()
             await asyncio.wait([task])
 
@@ -142,7 +146,9 @@ class Worker:
         since: float | None = time.time() - _DEAD_AFTER_SECONDS if listened else 1
         if self._database.is_sqlite:
             since = None  # the data folder's lock says that no other is alive
-        if dead := await self._database.read(queue.silent, self._id, since):
+        pending = await DBOS.list_workflows_async(status="PENDING", **_HEADS_ONLY)
+        at_work = {workflow.executor_id or self._id for workflow in pending}
+        if dead := await self._database.read(queue.silent, self._id, since, at_work):
             _log.debug("Taking over from %s", ", ".join(dead))
             await DBOS.recover_workflows_async(dead)
             await self._database.write(queue.evict, dead)
@@ -168,7 +174,7 @@ async def _start(run_id: str, leg: int) -> None:
 
 
 async def _workflows(**filters: Any) -> list[str]:
-    found = await DBOS.list_workflows_async(load_input=False, load_output=False, **filters)
+    found = await DBOS.list_workflows_async(**_HEADS_ONLY, **filters)
     return [workflow.workflow_id for workflow in found]
 
 

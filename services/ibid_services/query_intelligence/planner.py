@@ -56,8 +56,9 @@ async def make_plan(peers: Peers, request: MakePlanRequest) -> AsyncIterator[Mak
                     sent += 1
                     yield MakePlanResponse(section=_section(entry, request))
     except NoAnswer:
-        plan = request.previous if request.previous.sections else None
-    yield MakePlanResponse(plan=plan or fixed_plan(request))
+        plan = None
+    previous = request.previous if request.previous.sections else None
+    yield MakePlanResponse(plan=plan or previous or fixed_plan(request))
 
 
 def _prompt(request: MakePlanRequest, form: type[Outline]) -> GenerateRequest:

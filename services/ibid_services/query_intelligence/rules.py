@@ -36,8 +36,11 @@ _INTENTS = {
     ),
     "explanation": _any_of(r"how|why|explain|what (?:causes?|caused)"),
 }
-_RECENT = _any_of(r"latest|newest|current\w*|today|now|recent\w*|this (?:week|month|year)|prices?")
-_PAST = _any_of(r"did|was|were|history|historical|century|ancient|1\d{3}")
+_RECENT = _any_of(
+    r"latest|newest|current\w*|today|yesterday|now|still|since|recent\w*|prices?"
+    r"|(?:this|last) (?:night|week|month|year)"
+)
+_PAST = _any_of(r"history|historical|century|ancient|medieval|(?:in|of|before) (?:the )?1\d{3}s?")
 _NEXT_CLAUSE = re.compile(
     r"[,;] (?:and|but) (?=(?:how|what|why|when|where|which|who|to what)\b)|; ", re.IGNORECASE
 )

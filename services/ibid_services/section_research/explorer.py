@@ -58,7 +58,8 @@ async def take_step(peers: Peers, request: TakeStepRequest) -> TakeStepResponse:
         notebook=notebook,
     )
     prompt.material.extend(material(passages))
-    prompt.private |= any(passage.file_name for passage in notebook.evidence.passages)
+    # With the web off, all that an agent reads or is asked comes from the user's files.
+    prompt.private |= not request.brief.scope.web
     step = await ask(peers, prompt, Step)
     outcome = await _act(peers, request, step)
     outcome.learnt.findings.extend(await _verified(peers, request, step.notes, passages))

@@ -36,6 +36,8 @@ def test_an_answer_is_time_sensitive_unless_it_is_plainly_about_the_past():
     assert not rules.is_time_sensitive("Who built the lighthouse in 1759?")
     assert rules.is_time_sensitive("What was the latest result?")
     assert rules.is_time_sensitive("Who runs the lighthouse?")
+    assert rules.is_time_sensitive("Did the central bank cut rates?")
+    assert rules.is_time_sensitive("Is the model 1080 in stock?")
 
 
 async def test_the_calculator_does_arithmetic():

@@ -60,6 +60,7 @@ async def test_other_options_users_or_files_miss_the_cache(ibid):
         ("What was the worst year for the Veldra Barrage after 1990?", False),
         ("What was the best year for the Veldra Barrage before 1990?", False),
         ("What was the best year for the Veldra Barrage after 1991?", False),
+        ("What was the best year after the Veldra Barrage for 1990?", False),
     ],
 )
 async def test_only_a_true_paraphrase_reuses_an_answer(ibid, second, reused):

@@ -180,3 +180,12 @@ async def test_the_graph_takes_only_relations_that_a_supported_sentence_states(i
     (relation,) = await eventually(learnt)
     assert relation.subject == "Ada Brandt"
     assert "Ada Brandt owns the shop." in relation.proofs[0].quote
+
+
+async def test_code_that_comes_after_too_much_prose_is_kept(ibid, model):
+    prose = " ".join(f"Step {n} of the method adds one more lamp to the count." for n in range(40))
+    play(model, prose=lambda _: f"{prose}\n\n```python\nprint(90)\n```")
+
+    run = await ibid.research("Write a script in Python to count lamps", no_web=True, **BODY_ONLY)
+
+    assert [code.text for code in run.report.sections[0].code] == ["print(90)"]

@@ -104,3 +104,38 @@ async def test_a_run_that_is_out_of_time_reports_what_it_has(ibid, bed):
 
     assert run.state == Run.PARTIAL and run.report.claims
     assert any("time ran out" in gap for gap in run.report.gaps)
+
+
+async def test_steering_while_it_gathers_makes_a_new_plan(ibid, bed):
+    await bed.control(speed=2)
+    run = await ibid.submit(words=300)
+    await ibid.until(run, "plan")
+
+    await ibid.send(run, "STEER", text="Concentrate on salmon.")
+    await bed.control(speed=50)
+
+    events = await ibid.events(run)
+    assert len(of_kind(events, "plan")) == 2
+    assert any("salmon" in search.query for search in events[-1].finished.report.receipt.searches)
+
+
+async def test_a_plan_that_cannot_be_made_again_is_kept_and_the_user_is_told(ibid, bed):
+    run = await ibid.submit(words=500, review_plan=True, budget={"max_model_calls": 5})
+    before = (await ibid.until(run, "waiting")).waiting.plan
+
+    await ibid.send(run, "CONTINUE", text="Add a section on eels.")
+
+    events = await ibid.events(run)
+    assert events[-1].finished.plan == before
+    assert any("could not be changed" in news.message for news in of_kind(events, "progress"))
+
+
+async def test_redoing_one_section_leaves_the_others_shortfalls_standing(ibid):
+    run = await ibid.submit(words=500, review_plan=True)
+    await ibid.until(run, "waiting")
+    await ibid.send(run, "FINISH")
+    first = await ibid.finish(run)
+
+    redone = await ibid.research("Shorter.", parent=first.id, redo_section="summary")
+
+    assert (redone.state, redone.report.gaps[0]) == (Run.PARTIAL, first.report.gaps[0])

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from ibid import local_models
 from ibid.cpu import compute
+from ibid.text.words import is_negation
 from ibid.v1.evidence_pb2 import Source
 from ibid.v1.report_pb2 import Claim, Contradiction
 from ibid_services.fact_check.crosscheck.witnesses import Witnesses, copied
 from ibid_services.fact_check.evidence import Line
 from ibid_services.fact_check.figures import Figure, lacking
 from ibid_services.fact_check.statement import Statement, mentioned
-from ibid_services.fact_check.wording import OPPOSITES, is_negation, negations, word_set
+from ibid_services.fact_check.wording import OPPOSITES, negations, word_set
 
 _SAME_POINT = 0.5  # the share of a line's terms that its rival must hold
 _DIMENSIONS = word_set("long wide high deep thick old")

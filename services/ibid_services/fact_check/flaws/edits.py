@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ibid.text.stop_words import STOP_WORDS
+from ibid.text.words import is_negation
 from ibid_services.fact_check.evidence import Premise
 from ibid_services.fact_check.figures import Figure, lacking
 from ibid_services.fact_check.flaws import Flaw
 from ibid_services.fact_check.statement import Statement, Word, mentioned
-from ibid_services.fact_check.wording import DENIALS, OPPOSITES, is_negation, negations
+from ibid_services.fact_check.wording import DENIALS, OPPOSITES, negations
 
 _NEAR_COPY = 0.7  # the share of a claim's words that stand in its source, in the same order
 _SHORT_EDIT = 4

@@ -1,5 +1,6 @@
 """Having one part of a report written, and showing each sentence as it passes."""
 
+import math
 import time
 from collections.abc import AsyncIterable
 from dataclasses import dataclass, field
@@ -84,6 +85,8 @@ class _Drafting:
         assignment = Assignment(shown=self.draft.claims)
         assignment.MergeFrom(self.assignment)
         assignment.brief.no_model |= no_model
+        # The model gateway gives up just before a deadline, and cannot know whose it is.
+        late = time.monotonic() + 0.9 * (seconds or math.inf)
         async for piece in self._stream(assignment, seconds):
             match piece.WhichOneof("piece"):
                 case "claim":
@@ -92,7 +95,8 @@ class _Drafting:
                     self.draft.code.append(piece.code)
                 case "digest":
                     self.draft.digest = True
-                    self.draft.problem = self.draft.problem or piece.digest
+                    why = _OUT_OF_TIME if time.monotonic() > late else piece.digest
+                    self.draft.problem = self.draft.problem or why
                 case "writer":
                     writer, agent = piece.writer, self._agent
                     agent.provider, agent.model = writer.provider, writer.model

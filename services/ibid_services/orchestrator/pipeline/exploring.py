@@ -47,7 +47,8 @@ async def explore(job: Job) -> str:
         for explorer, outcome in zip(active, outcomes, strict=True):
             explorers += await _record(job, explorer, outcome)
         explorers = [explorer for explorer in explorers if explorer.steps_left > 0]
-        await listen(job)
+        if explorers:  # they read the brief at every step, and need no new plan
+            await listen(job, replans=False)
     return "critique"
 
 

@@ -48,6 +48,9 @@ async def plan(job: Job) -> str:
         if first and job.preset.steps and not (job.is_unsourced or dossier.request.plan_only):
             await gathering.gather_for(job, [gathering.whole(job)])
         outline = await step("plan", _make_plan, job)
+        if outline == dossier.plan:
+            news = "The plan could not be changed. The writers are still given your words."
+            await job.tell("plan", news, 5, warning=True)
     await adopt(job, outline, edited=dossier.HasField("original"))
     if dossier.request.plan_only:
         return "end"

@@ -37,9 +37,10 @@ async def ending_of(job: Job) -> Run:
         report.gaps.append(_NOTHING if dossier.brief.scope.web else _NOTHING_IN_FILES)
         state = Run.NO_EVIDENCE
     else:
-        shortfalls = [*dossier.shortfalls, *_failed_parts(job), *_failed_searches(evidence)]
-        report.gaps.extend([*shortfalls, *_thin_parts(job, report)])
-        state = Run.PARTIAL if shortfalls else Run.COMPLETE
+        for shortfall in (*_failed_parts(job), *_failed_searches(evidence)):
+            job.falls_short(shortfall)
+        report.gaps.extend([*dossier.shortfalls, *_thin_parts(job, report)])
+        state = Run.PARTIAL if dossier.shortfalls else Run.COMPLETE
     report.gaps.extend(_unread(job, evidence))
     _bequeath(job)
     await job.tell("save", "Putting the report together", 95)

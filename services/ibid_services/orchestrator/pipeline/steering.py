@@ -27,7 +27,7 @@ async def take_inputs(job: Job) -> None:
             raise Paused
 
 
-async def listen(job: Job) -> None:
+async def listen(job: Job, *, replans: bool = True) -> None:
     dossier, write = job.dossier, job.runtime.database.write
     last_call = dossier.stage == "conclude"
     sent = await step(
@@ -35,10 +35,10 @@ async def listen(job: Job) -> None:
     )
     for message in sent:
         dossier.inputs_taken += 1
-        await _heed(job, message)
+        await _heed(job, message, replans)
 
 
-async def _heed(job: Job, sent: SendInputRequest) -> None:
+async def _heed(job: Job, sent: SendInputRequest, replans: bool) -> None:
     dossier = job.dossier
     if sent.HasField("plan"):
         await adopt(job, sent.plan, edited=True)
@@ -46,8 +46,7 @@ async def _heed(job: Job, sent: SendInputRequest) -> None:
     if text := sent.text.strip():
         dossier.brief.steering.append(text)
         await job.tell("plan", f"Taking into account: {text}", 5)
-        # An agent's own loop reads the brief at every step, and needs no new plan.
-        if dossier.stage not in ("triage", "explore") and sent.action != sent.FINISH:
+        if replans and dossier.stage != "triage" and sent.action != sent.FINISH:
             dossier.stage = "plan"
     if sent.action == sent.FINISH:
         dossier.finishing = True

@@ -86,9 +86,11 @@ async def number_sources(job: Job, passages: Iterable[Passage]) -> None:
 
 async def keep_original(job: Job, part: str) -> bool:
     """When one section is being redone, the others are taken as they were."""
-    original = job.dossier.original
-    if job.dossier.request.redo_section in ("", part):
+    original, redone = job.dossier.original, job.dossier.request.redo_section
+    if not redone or (redone == part and (job.is_unsourced or job.allotted.get(part))):
         return False
+    if redone == part:
+        job.falls_short("No evidence was found for the change, so the section is as it was.")
     ids = (part, KEY_INSIGHTS) if part == "summary" else (part,)
     sections = [section for section in original.sections if section.id in ids]
     job.drafts[part] = Draft(

@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, true
+from sqlalchemy import Connection, func, select
 
 from ibid.storage.database import upsert
 from ibid.v1.dossier_pb2 import Dossier
@@ -76,10 +76,17 @@ def beat(db: Connection, executor: str, at: float) -> None:
     db.execute(insert.on_conflict_do_update(index_elements=["id"], set_={"heartbeat": at}))
 
 
-def silent(db: Connection, executor: str, since: float | None) -> list[str]:
-    """The other executors whose last heartbeat came before `since`; with None, all of them."""
-    stale = true() if since is None else executors.c.heartbeat < since
-    return list(db.scalars(select(executors.c.id).where(executors.c.id != executor, stale)))
+def silent(db: Connection, executor: str, since: float | None, at_work: set[str]) -> list[str]:
+    """The other executors with no heartbeat since `since`; with None, all of them.
+
+    One that was evicted can still take up work before it dies, so those that hold a run or are
+    `at_work` on a workflow count too.
+    """
+    holding = select(runs.c.executor).where(_RUNNABLE, runs.c.executor.is_not(None)).distinct()
+    suspects = at_work.union(db.scalars(holding))
+    beats = {row.id: row.heartbeat for row in db.execute(select(executors))}
+    others = suspects.union(beats) - {executor}
+    return [other for other in others if since is None or beats.get(other, 0) < since]
 
 
 def evict(db: Connection, dead: list[str]) -> None:
