@@ -19,6 +19,7 @@ from ibid.errors import BadSetting
 from ibid.rpc.contract import describe
 from ibid.rpc.credentials import Gatekeeper
 from ibid.rpc.handlers import handlers_for
+from ibid.rpc.health import Health
 from ibid.rpc.peers import Peers
 from ibid.rpc.transport import REPLICA_OPTIONS, SERVER_OPTIONS
 from ibid.runtime import Runtime
@@ -27,7 +28,6 @@ from ibid.settings import Settings
 from ibid.shared import open_shared_state
 from ibid.storage.database import Database, database_url
 from ibid.storage.migrations import migrate
-from ibid_services.health import Health
 
 _WATCHERS_SECONDS = 1
 
