@@ -40,12 +40,6 @@ class Pod:
     def log(self):
         return (self.folder / "log").read_text()
 
-    async def logs(self, pattern):
-        """Waits for it, and returns its first group."""
-        while not (found := re.search(pattern, self.log)):  # noqa: ASYNC110 - a file has no event
-            await asyncio.sleep(0.1)
-        return found[1]
-
     async def passes(self, probe):
         probe = self.container[probe]
         asked = probe.get("httpGet") or probe["grpc"]

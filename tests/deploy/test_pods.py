@@ -11,6 +11,7 @@ from ibid.v1.run_pb2 import Run
 from tests.deploy.chart import PARTS
 from tests.deploy.pods import running_release
 from tests.deploy.programs import ROOT
+from tests.gateway.cli.shell import Shell
 from tests.stack import free_port
 from tests.testbed import TOPIC, running_testbed
 
@@ -55,8 +56,10 @@ async def test_a_question_and_a_file_become_a_checked_report(release, bed):
     assert not [part for part, pod in release.pods.items() if "IBID_PEERS" in pod.log]
 
 
-async def test_the_link_in_the_gateways_log_signs_the_owner_in(release):
-    token = await release.pods["gateway"].logs(r"#sign-in=(\S+)")
+async def test_the_command_in_the_charts_notes_gives_the_owners_sign_in_link(release, tmp_path):
+    accounts = release.pods["accounts"].address
+    link = await Shell(tmp_path).run("users", "link", "--server", accounts)
+    token = link.out.strip().partition("#sign-in=")[2]
     async with release.http() as http:
         del http.headers["Authorization"]
         session = (await http.post("/v1/sessions", json={"link_token": token})).json()
