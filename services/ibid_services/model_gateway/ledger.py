@@ -23,7 +23,7 @@ from sqlalchemy import (
 
 from ibid.errors import BudgetExhausted
 from ibid.patience import patiently
-from ibid.storage.database import Database
+from ibid.storage.database import Database, upsert
 from ibid.v1.spending_pb2 import Attempt, Budget
 from ibid_services.model_gateway.prompting import Prompt
 from ibid_services.model_gateway.table import Model
@@ -71,7 +71,7 @@ class Booking:
         self._database, self._account, self._model, self._prompt = database, account, model, prompt
         self._id, now = uuid4().hex, time.time()
         row = {"started": now, "open_until": now + seconds, "attempt": attempt.SerializeToString()}
-        self._reserving = asyncio.ensure_future(database.write(self._reserve, row))
+        self._reserving = asyncio.ensure_future(patiently(database.write, self._reserve, row))
 
     async def output_tokens(self) -> int | None:
         """The limit for the answer. None if there is no room until other attempts have ended."""
@@ -108,7 +108,8 @@ class Booking:
                 "cost": self._model.cost(prompt.tokens, output),
             }
             names = {"id": self._id, "owner": account.owner, "run_id": account.run_id}
-            db.execute(_attempts.insert(), names | row | worst)
+            # A commit whose answer was lost is made again.
+            db.execute(upsert(db, _attempts).on_conflict_do_nothing(), names | row | worst)
         return output
 
     def _room(self, db: Connection) -> int:
