@@ -24,6 +24,8 @@ from ibid_services.model_gateway.routing import Router
 from ibid_services.model_gateway.table import Model
 
 _MOST_AT_ONCE = 3
+# When all of those stall, though the model is known to be quicker, the newest is begun afresh.
+_REPLACEMENTS = 2
 _LOOK_AGAIN_SECONDS = 0.25
 # A role's deadline is meant for hosted models.
 _LOCAL_PATIENCE = 10
@@ -58,6 +60,7 @@ class Race:
         self._extra: set[Exchange] = set()
         self._bookings: dict[Exchange, Booking] = {}
         self._chores: list[asyncio.Task[None]] = []
+        self._replacements = _REPLACEMENTS
         self._over_budget: BudgetExhausted | None = None
 
     async def winner(self, written: str) -> Exchange:
@@ -130,10 +133,15 @@ class Race:
         """Starts an attempt if one is due. Returns how long nothing else will be."""
         if self._running:
             newest, candidate = next(reversed(self._running.items()))
-            if newest.model.provider.local or len(self._running) >= _MOST_AT_ONCE:
+            full = len(self._running) >= _MOST_AT_ONCE
+            may_replace = self._replacements and candidate.habits.first_token_seconds
+            if newest.model.provider.local or (full and not may_replace):
                 return self.deadline - time.monotonic()
             if (early := newest.started + candidate.habits.late_after() - time.monotonic()) > 0:
                 return early
+            if full:  # the older ones stay, in case the model has only become slow
+                self._replacements -= 1
+                self.end(newest, Attempt.LOST_RACE)
         await self._consult_health()
         ready = [c for c in self._lineup.remaining() if c.not_before <= time.monotonic()]
         idle = [candidate for candidate in ready if candidate not in self._running.values()]

@@ -33,6 +33,13 @@ async def test_a_model_that_is_alone_races_itself(gateway, provider):
     assert await client.outcomes() == ["ANSWERED", "LOST_RACE", "ANSWERED"]
 
 
+async def test_a_race_in_which_all_have_stalled_is_not_waited_out(gateway, provider):
+    provider.script("openai/a", says("Quick."), STALLS, STALLS, STALLS)
+    client = await gateway("openai/a")
+    assert [await client.generate(), await client.generate()] == ["Quick.", "Fine."]
+    assert await client.outcomes() == ["ANSWERED", *["LOST_RACE"] * 3, "ANSWERED"]
+
+
 def test_lateness_follows_the_models_own_timing():
     def late_after(*seconds):
         habits = Habits()
