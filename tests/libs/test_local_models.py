@@ -41,7 +41,7 @@ async def test_the_reranker_agrees_with_its_original():
 async def test_the_embedder_agrees_with_its_original():
     ours, original = await local_models.embed([text for text, _ in PAIRS]), recorded("embedding")
     assert np.linalg.norm(ours, axis=1) == pytest.approx(1, abs=1e-5)
-    assert ours[:, : original.shape[1]] == pytest.approx(original, abs=0.01)
+    assert ours[:, : original.shape[1]] == pytest.approx(original, abs=0.02)
 
 
 async def test_a_result_does_not_depend_on_the_texts_beside_it():

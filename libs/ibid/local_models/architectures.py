@@ -138,6 +138,8 @@ class _Deberta(_Bert):
         g = self.graph
         table = self.weights["encoder.rel_embeddings.weight"]
         gain, bias = self.parameters("encoder.LayerNorm")
+        # In single precision, the converted weights would vary with the number of threads.
+        table = table.astype(np.float64)
         spread = np.sqrt(table.var(-1, keepdims=True) + config["layer_norm_eps"])
         self.distance_vectors = (table - table.mean(-1, keepdims=True)) / spread * gain + bias
 

@@ -9,7 +9,7 @@ from ibid.errors import WrongState
 
 GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 
-_FORMAT = 2  # raise it when a change to the conversion makes cached copies stale
+_FORMAT = 3  # raise it when a change to the conversion makes cached copies stale
 
 
 class ModelUnavailable(WrongState):
