@@ -138,3 +138,12 @@ LONG = "In May of that year all of the sick from the northern {} sent to the new
 )
 def test_only_a_sentence_that_says_the_same_is_a_repeat(first, second, same):
     assert Repeats([Claim(text=first)]).holds(second) == same
+
+
+def test_sources_named_in_words_are_citations_and_a_closing_list_of_them_is_dropped():
+    said = "It rose, as described in Source 3. It fell (Source 2).\n\nSources: A book. [1] A page."
+
+    assert [(unit.text, unit.cited) for unit in cut([said])] == [
+        ("It rose.", [3]),
+        ("It fell.", [2]),
+    ]

@@ -10,7 +10,12 @@ from ibid.v1.report_pb2 import Claim, Code
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^\s`]*)")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+")
 _HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*.!?。]+\*\*:?|[-*_=]{3,})\s*")
-_REFERENCES = re.compile(r"\W*(?:sources|references|bibliography|citations)\W*", re.IGNORECASE)
+_REFERENCES = re.compile(
+    r"\W*(?:sources|references|bibliography|citations)(?:\W*|:.*)", re.IGNORECASE
+)
+_SOURCE_IN_WORDS = re.compile(
+    r"(?:,? as \w+ (?:in|by)|,? according to) Source (\d+)(?=[.,])| ?[(\[]Source (\d+)[)\]]"
+)
 _TABLE_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:https?://|www\.|#)[^)\s]*\)")
 # Small models echo the tags of a prompt, or make up their own.
@@ -92,7 +97,8 @@ class Cutter:
             yield self._code
 
     def _prose(self, text: str) -> Iterator[Unit]:
-        for sentence in sentences(_LINK.sub(_unlinked, _WRAPPER.sub("", text))):
+        text = _SOURCE_IN_WORDS.sub(r" [\1\2]", _WRAPPER.sub("", text))
+        for sentence in sentences(_LINK.sub(_unlinked, text)):
             # A line that only announces a list or table says nothing that could be checked.
             if re.search(r"\w", plain := _plain(sentence)) and not plain.endswith((":", "：")):
                 yield Unit(plain, _cited(sentence), self._block, self._form)

@@ -132,6 +132,8 @@ def withstands(found: Examination) -> bool:
         not any(flaw.fatal or comparison.near_copy for flaw in found.flaws)
         and not distortions(comparison)
         and not (found.model and found.model.contradicts >= _VETO)
+        # A weak judge accepts anything, so it may settle a doubt but not overrule a flat no.
+        and not (found.model and found.model.entails < _NOT_SAID)
         and (not same_language or coverage(claim, [proof]) >= _LEAST_OF_A_PROOF)
     )
 

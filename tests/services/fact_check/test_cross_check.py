@@ -88,6 +88,12 @@ async def test_a_proof_that_only_shares_a_name_raises_nothing(second_opinion):
     assert not await second_opinion(proof(evidence), claim, evidence=evidence)
 
 
+async def test_no_proof_overrules_a_flat_no(second_opinion):
+    evidence = "Strong currents kept silt suspended. Most of it settled within eighteen months."
+    claim = "The volume of suspended silt halved, and most of it settled within eighteen months."
+    assert not await second_opinion(proof(evidence), claim, evidence=evidence)
+
+
 async def test_no_model_is_asked_whom_a_pronoun_means(second_opinion):
     assert not await second_opinion(proof(OPENED), "It was opened to traffic in 1932.")
     assert not second_opinion.prompts
