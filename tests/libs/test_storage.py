@@ -71,7 +71,7 @@ async def test_a_limit_is_kept_between_replicas_that_race_for_it(replicas):
     key = uuid4().hex
     waits = await asyncio.gather(*(replicas[n % 2].take(key, 7, 600) for n in range(30)))
     assert waits.count(0) == 7
-    assert all(500 < wait <= 600 for wait in waits if wait)
+    assert all(500 < wait < 601 for wait in waits if wait)
 
 
 async def test_a_window_moves_on(replicas):

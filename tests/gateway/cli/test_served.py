@@ -198,7 +198,9 @@ async def test_mcp_stops_on_a_signal_while_its_input_is_open(shell):
 
 
 async def test_ctrl_c_in_the_blocking_client_cancels_its_run(shell, client, bed):
-    program = f"import ibid; ibid.Client().ask({TOPIC!r}, review_plan=True, label='blocked')"
+    # Under a shell's background job, a child would inherit SIGINT as ignored.
+    program = "import ibid, signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    program += f"ibid.Client().ask({TOPIC!r}, review_plan=True, label='blocked')"
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-c", program, cwd=shell.folder, env=shell.variables
     )
