@@ -131,6 +131,7 @@ LONG = "In May of that year all of the sick from the northern {} sent to the new
     [
         (LONG.format("villages were"), LONG.format("villages were also"), True),
         (LONG.format("villages were"), LONG.format("villages were not"), False),
+        (LONG.format("villages can be"), LONG.format("villages can't be"), False),
         (LONG.format("villages were"), LONG.format("cities were"), False),
         (LONG.format("villages were"), LONG.format("12 villages were"), False),
         ("SQLite | yes | no", "SQLite | no | yes", False),

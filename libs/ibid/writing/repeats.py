@@ -31,4 +31,5 @@ def _same(first: list[str], second: list[str]) -> bool:
     if len(short) < _SAME * len(long) or not all(word in rest for word in short):
         return False
     added = Counter(long) - Counter(short)
-    return all(word.isalpha() and not is_negation(word) for word in added)
+    # Folding leaves a lone "t" of "can't".
+    return all(word.isalpha() and word != "t" and not is_negation(word) for word in added)
