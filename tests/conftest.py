@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.gateway.http.door import client, door_to
 from tests.postgres import running_postgres
+from tests.stack import OWNER_KEY
 from tests.testbed import running_testbed
 
 
@@ -31,6 +33,16 @@ def storage(request):
     if request.param == "sqlite":
         return {}
     return {"IBID_DATABASE_URL": request.getfixturevalue("postgres").new_database()}
+
+
+@pytest.fixture(scope="module")
+async def owner(host, tmp_path_factory):
+    """The owner's client of the `host` that a folder's fixtures provide."""
+    async with (
+        door_to(host, tmp_path_factory.mktemp("door")) as url,
+        client(url, OWNER_KEY) as owner,
+    ):
+        yield owner
 
 
 def pytest_addoption(parser):

@@ -5,8 +5,8 @@ import pytest
 from filelock import FileLock
 
 from tests.browser.driving import HOSTILE_PAGE, LAPTOP, PATIENCE, build_the_app, chromium, sign_in
-from tests.gateway.http.door import client, door_to, new_user
-from tests.stack import OWNER_KEY, running
+from tests.gateway.http.door import client, new_user
+from tests.stack import running
 from tests.testbed import running_testbed
 from tests.testbed.corpus import Corpus
 
@@ -41,15 +41,6 @@ async def host(variables, tmp_path_factory):
     limits = {"IBID_REQUESTS_PER_ADDRESS": "10000"}
     async with running(tmp_path_factory.mktemp("home"), **variables, **limits) as host:
         yield host
-
-
-@pytest.fixture(scope="module")
-async def owner(host, tmp_path_factory):
-    async with (
-        door_to(host, tmp_path_factory.mktemp("door")) as url,
-        client(url, OWNER_KEY) as owner,
-    ):
-        yield owner
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ibid import local_models
-from tests.stack import free_port
+from tests.stack import NOWHERE
 
 # Written by scripts/record_model_outputs.py.
 ORIGINAL = json.loads(Path(__file__).with_name("pytorch_outputs.json").read_text())
@@ -20,7 +20,7 @@ def recorded(name):
 
 
 def with_no_hub(program, **variables):
-    nowhere = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
+    nowhere = {"HF_ENDPOINT": NOWHERE}
     command = [sys.executable, "-c", f"import asyncio\nfrom ibid.local_models import *\n{program}"]
     return subprocess.run(
         command, env=os.environ | nowhere | variables, capture_output=True, text=True

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from tests.gateway.cli.shell import ARTICLES, Shell, ended, read_until
-from tests.stack import free_port
+from tests.stack import NOWHERE
 from tests.testbed import TOPIC
 
 SALMON = "How many salmon returned to the River Orlen each year?"
@@ -96,7 +96,7 @@ async def test_a_failed_download_is_a_warning_and_the_command_goes_on(shell):
     nowhere = {
         "XDG_CACHE_HOME": str(shell.folder / "cache"),
         "HF_HOME": str(shell.folder / "hub"),
-        "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}",
+        "HF_ENDPOINT": NOWHERE,
     }
     done = await shell.run("workspaces", "add", "fish", ARTICLES / "veldra-jobs.txt", **nowhere)
     assert done.code == 0

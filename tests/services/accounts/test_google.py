@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from ibid.errors import Forbidden, Unauthenticated, Unavailable
 from ibid.v1 import accounts_pb2 as pb
-from tests.stack import as_user, free_port, running
+from tests.stack import NOWHERE, as_user, running
 
 CLIENT = "client.apps.googleusercontent.com"
 GOOGLES_KEY, ANOTHER_KEY = (rsa.generate_private_key(65537, 2048) for _ in range(2))
@@ -103,7 +103,7 @@ async def test_google_never_joins_an_account_that_anyone_could_have_registered(g
 
 
 async def test_nobody_gets_in_while_the_keys_cannot_be_had(google, tmp_path):
-    nowhere = {"IBID_GOOGLE_KEYS_URL": f"http://127.0.0.1:{free_port()}/certs"}
+    nowhere = {"IBID_GOOGLE_KEYS_URL": f"{NOWHERE}/certs"}
     async with running(tmp_path, ["accounts"], **google | nowhere) as host:
         with pytest.raises(Unavailable):
             await sign_in(host.peers.accounts)

@@ -17,7 +17,7 @@ from ibid_services.fact_check.flaws.edits import Comparison
 from ibid_services.fact_check.statement import Statement
 from tests.evals.paraphrases import ALTERATIONS, generated, written
 from tests.services.fact_check.writer import REJECTED, SUPPORTED, UNCERTAIN
-from tests.stack import as_user, free_port
+from tests.stack import NOWHERE, as_user
 
 BRIDGE = "The Varga Bridge opened in 1932. It carries 1,187,400 vehicles a year across the Orlen."
 GERMAN = "Die Brücke wurde 1932 eröffnet und ist die längste des Landes. Sie kostete 4 Mio. Euro."
@@ -137,7 +137,7 @@ async def main(evidence, *claims):
     print(json.dumps([[result.verdict, result.reason] for result in results]))
 asyncio.run(main(*sys.argv[1:]))"""
     claims = [f"The Varga Bridge {rest}." for rest in ("opened in 1932", "dates from 1932")]
-    no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "XDG_CACHE_HOME": str(tmp_path)}
+    no_hub = {"HF_ENDPOINT": NOWHERE, "XDG_CACHE_HOME": str(tmp_path)}
     command = [sys.executable, "-c", program, BRIDGE, *claims, "The Varga Bridge opened in 1923."]
     printed = subprocess.check_output(command, env=os.environ | no_hub)
     verdicts, reasons = zip(*json.loads(printed), strict=True)

@@ -7,7 +7,7 @@ from ibid.errors import ProvidersDown
 from ibid_services.model_gateway.failures import classify
 from ibid_services.model_gateway.routing import Router
 from tests.services.model_gateway.scripted import KEY, answers, finish, says, streams
-from tests.stack import free_port, settings_for
+from tests.stack import NOWHERE, settings_for
 
 
 def error(message, **more):
@@ -92,7 +92,7 @@ async def test_a_lone_model_is_retried_once_and_no_more(gateway, provider):
 
 
 async def test_a_server_that_is_not_running_is_a_network_failure(gateway):
-    client = await gateway("ollama/a,openai/b", OLLAMA_BASE_URL=f"http://127.0.0.1:{free_port()}")
+    client = await gateway("ollama/a,openai/b", OLLAMA_BASE_URL=NOWHERE)
     await client.generate()
     assert await client.outcomes() == ["network", "ANSWERED"]
 

@@ -6,7 +6,7 @@ from ddgs.engines.duckduckgo import Duckduckgo
 from ibid.errors import BadSetting
 from ibid.v1.retrieval_pb2 import ProbeSearchRequest
 from tests.services.retrieval.user import QUESTION, outcomes, prose, retrieval_for, text_of
-from tests.stack import free_port
+from tests.stack import NOWHERE
 
 KEY = "search-key-for-tests"
 KEYS = dict.fromkeys(("TAVILY_API_KEY", "SERPER_API_KEY", "BRAVE_API_KEY", "OPENALEX_API_KEY"), KEY)
@@ -226,7 +226,7 @@ async def test_a_spent_back_end_is_passed_over_until_a_live_probe_finds_it_well(
 
 
 async def test_an_unreachable_back_end_is_a_failure_and_not_an_empty_result(using):
-    async with using("searxng", SEARXNG_URL=f"http://127.0.0.1:{free_port()}") as user:
+    async with using("searxng", SEARXNG_URL=NOWHERE) as user:
         assert outcomes(await user.gather()) == [("searxng", "FAILED")]
 
 
